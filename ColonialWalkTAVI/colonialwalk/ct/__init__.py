@@ -1,0 +1,1 @@
+"""Reading scans, their geometry, resampling and the contrast level."""

@@ -1,0 +1,1 @@
+"""Trees, the colonial walk, the shape cascade and model files. Knows no anatomy."""

@@ -1,0 +1,1 @@
+"""Contrast CT with known answers."""

@@ -1,0 +1,1 @@
+"""Finding the eight landmarks and measuring the aortic root."""

@@ -1,0 +1,86 @@
+"""What follows from the landmarks alone. Pure functions, so edited points measure like found ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from colonialwalk.arrays import Points, Vector
+from colonialwalk.ct.geometry import unit
+from colonialwalk.valve.landmarks import COMMISSURES, HINGES, OSTIA, TITLES
+
+# Well beyond both ends of the sizing charts (18 to 30 mm): outside this, a hinge is misplaced.
+USUAL_CIRCLE_MM = (15.0, 38.0)
+_LEAST_TRIANGLE_MM2 = 1.0
+
+MEASUREMENT_TITLES = {
+    "hinge_circle_diameter_mm": "Hinge circle diameter",
+    "ostium_distance_left_mm": "Left ostium centre to hinge plane",
+    "ostium_distance_right_mm": "Right ostium centre to hinge plane",
+}
+MEASUREMENT_CAVEAT = (
+    "Not for sizing: the hinge circle is not the traced annulus, and an ostium's centre lies higher "
+    "than the lower edge that defines coronary height."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class HingePlane:
+    """The plane through the three hinges, with the circle through them."""
+
+    centre_lps_mm: Vector
+    normal_lps: Vector  # unit length, towards the aorta
+    diameter_mm: float
+
+    def height_mm(self, points_lps_mm: Points) -> Points:
+        """Signed distance from the plane, positive on the aorta's side."""
+        return (points_lps_mm - self.centre_lps_mm) @ self.normal_lps
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """A figure is None where a point that it needs is missing."""
+
+    plane: HingePlane | None = None
+    hinge_circle_diameter_mm: float | None = None
+    ostium_distance_left_mm: float | None = None
+    ostium_distance_right_mm: float | None = None
+    warnings: tuple[str, ...] = ()
+
+    def figures_mm(self) -> dict[str, float | None]:
+        return {name: getattr(self, name) for name in MEASUREMENT_TITLES}
+
+
+def hinge_plane(landmarks_lps_mm: Points) -> HingePlane | None:
+    """None if a hinge is missing or the three lie on a line."""
+    right, non, left = landmarks_lps_mm[HINGES]
+    to_left, to_non = left - right, non - right
+    normal = np.cross(to_left, to_non)
+    if not np.linalg.norm(normal) / 2 >= _LEAST_TRIANGLE_MM2:
+        return None
+    to_centre = np.cross((to_left @ to_left) * to_non - (to_non @ to_non) * to_left, normal)
+    to_centre /= 2 * normal @ normal
+    return HingePlane(right + to_centre, unit(normal), 2 * float(np.linalg.norm(to_centre)))
+
+
+def measure(landmarks_lps_mm: Points) -> Measurements:
+    plane = hinge_plane(landmarks_lps_mm)
+    if plane is None:
+        return Measurements(warnings=("No hinge plane: it needs three hinges that are not on a line.",))
+    heights_mm = plane.height_mm(landmarks_lps_mm)
+    right_mm, left_mm = (None if np.isnan(height) else float(height) for height in heights_mm[OSTIA])
+    return Measurements(plane, plane.diameter_mm, left_mm, right_mm, _warnings(plane, heights_mm))
+
+
+def _warnings(plane: HingePlane, heights_mm: Points) -> tuple[str, ...]:
+    warnings = []
+    upper = slice(COMMISSURES.start, OSTIA.stop)
+    titles = list(TITLES.values())[upper]
+    if below := [title for title, height in zip(titles, heights_mm[upper], strict=True) if height <= 0]:
+        warnings.append(
+            f"On the ventricle's side of the hinge plane: {', '.join(below)}. "
+            "A point is misplaced, two hinges are swapped, or the scan is mirrored."
+        )
+    least_mm, most_mm = USUAL_CIRCLE_MM
+    if not least_mm <= plane.diameter_mm <= most_mm:
+        warnings.append(f"The hinge circle is outside {least_mm:g} to {most_mm:g} mm. Check the hinges.")
+    return tuple(warnings)
