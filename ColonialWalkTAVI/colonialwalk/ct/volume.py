@@ -8,6 +8,7 @@ from colonialwalk.arrays import Affine, Array, Points, Vector
 from colonialwalk.ct.geometry import box_corners, transform
 from colonialwalk.errors import InputError
 
+AIR_HU = -1024.0
 MIN_VOXELS_PER_AXIS = 4
 VOXEL_SIZE_RANGE_MM = (0.05, 20.0)
 MAX_EXTENT_MM = (1000.0, 1000.0, 2500.0)  # the longest side last

@@ -1,0 +1,3 @@
+from colonialwalk.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,148 @@
+"""Cascaded shape regression: each stage reads the image about the current shape, and moves it."""
+
+import numpy as np
+from numba import njit
+
+from colonialwalk.arrays import Affine, Array, Matrix, Points
+from colonialwalk.ct.sampling import Field
+from colonialwalk.learning.models import Cascade
+
+
+def refine(field: Field, cascade: Cascade, starts_lps_mm: Points, stages: slice = slice(None)) -> Points:
+    """Run each start [start, point, 3] through the stages."""
+    shapes_lps_mm = np.array(starts_lps_mm, np.float64, order="C")
+    if shapes_lps_mm.shape[1:] != cascade.mean_shape_mm.shape:
+        raise ValueError(
+            f"Expected shapes of {len(cascade.mean_shape_mm)} points, not {shapes_lps_mm.shape}."
+        )
+    per_stage = (cascade.anchors, cascade.offsets_mm, cascade.splits, cascade.leaves, cascade.leaf_unit_mm)
+    _refine(
+        field.values,
+        field.lps_to_index,
+        shapes_lps_mm,
+        cascade.mean_shape_mm,
+        *(a[stages] for a in per_stage),
+    )
+    return shapes_lps_mm
+
+
+def frames_of(shapes_mm: Points, mean_shape_mm: Points) -> Matrix:
+    """The rotation and scale that best carry the centred mean shape onto each shape."""
+    return _frames(np.ascontiguousarray(shapes_mm), mean_shape_mm)
+
+
+def read_probes(
+    field: Field, shapes_lps_mm: Points, frames: Matrix, anchors: Array, offsets_mm: Array
+) -> Array:
+    """The values [shape, probe] at `shape[anchor] + frame @ offset`."""
+    values = np.empty((len(shapes_lps_mm), len(anchors)), np.uint8)
+    shapes_lps_mm, frames = np.ascontiguousarray(shapes_lps_mm), np.ascontiguousarray(frames)
+    _read(field.values, field.lps_to_index, shapes_lps_mm, frames, anchors, offsets_mm, values)
+    return values
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _frames(shapes: Points, mean: Points) -> Matrix:
+    frames = np.zeros((len(shapes), 3, 3))
+    cross, cofactors = np.empty((3, 3)), np.empty((3, 3))
+    size = 0.0
+    for value in mean.flat:
+        size += value * value
+    for n in range(len(shapes)):
+        turn = frames[n]
+        for i in range(3):
+            for j in range(3):
+                total = 0.0
+                for p in range(len(mean)):
+                    total += shapes[n, p, i] * mean[p, j]
+                cross[i, j] = turn[i, j] = total / size
+        # Newton's iteration for the polar factor: average the matrix with its inverse transpose.
+        for _ in range(6):
+            for i in range(3):
+                for j in range(3):
+                    i1, i2, j1, j2 = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
+                    cofactors[i, j] = turn[i1, j1] * turn[i2, j2] - turn[i1, j2] * turn[i2, j1]
+            determinant = (
+                turn[0, 0] * cofactors[0, 0] + turn[0, 1] * cofactors[0, 1] + turn[0, 2] * cofactors[0, 2]
+            )
+            # The floor keeps a collapsed shape finite, and turns a mirrored one back into a rotation.
+            gain = 0.5 / max(abs(determinant), 1e-3)
+            for i in range(3):
+                for j in range(3):
+                    turn[i, j] = 0.5 * turn[i, j] + gain * cofactors[i, j]
+        scale = 0.0
+        for i in range(3):
+            for j in range(3):
+                scale += turn[i, j] * cross[i, j]
+        for i in range(3):
+            for j in range(3):
+                turn[i, j] *= min(max(scale, 0.5), 2.0)
+    return frames
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _read(
+    field: Array,
+    to_index: Affine,
+    shapes: Points,
+    frames: Matrix,
+    anchors: Array,
+    offsets: Array,
+    values: Array,
+) -> None:
+    depth, height, width = field.shape
+    points, steps = np.empty((shapes.shape[1], 3), np.float32), np.empty((3, 3), np.float32)
+    for n in range(len(shapes)):
+        for i in range(3):
+            x, y, z = to_index[i, 0], to_index[i, 1], to_index[i, 2]
+            for j in range(3):
+                steps[i, j] = x * frames[n, 0, j] + y * frames[n, 1, j] + z * frames[n, 2, j]
+            for p in range(len(points)):
+                points[p, i] = (
+                    x * shapes[n, p, 0] + y * shapes[n, p, 1] + z * shapes[n, p, 2] + to_index[i, 3] + 0.5
+                )
+        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = steps[0], steps[1], steps[2]
+        for probe in range(len(anchors)):
+            p, u, v, w = np.uint16(anchors[probe]), offsets[probe, 0], offsets[probe, 1], offsets[probe, 2]
+            a = points[p, 0] + xx * u + xy * v + xz * w
+            b = points[p, 1] + yx * u + yy * v + yz * w
+            c = points[p, 2] + zx * u + zy * v + zz * w
+            inside = 0 <= a < width and 0 <= b < height and 0 <= c < depth  # false for NaN too
+            values[n, probe] = field[np.uint32(c), np.uint32(b), np.uint32(a)] if inside else 0
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def _refine(
+    field: Array, to_index: Affine, shapes: Points, mean: Points, anchors: Array, offsets: Array, splits: Array,
+    leaves: Array, leaf_unit: Array,
+) -> None:  # fmt: skip
+    stages, trees, nodes_per_tree, dimensions = leaves.shape
+    values = np.empty((len(shapes), anchors.shape[1]), np.uint8)
+    nodes, update = np.empty(trees, np.uint32), np.empty(dimensions, np.int32)
+    for stage in range(stages):
+        frames = _frames(shapes, mean)
+        _read(field, to_index, shapes, frames, anchors[stage], offsets[stage], values)
+        tests, moves = splits[stage], leaves[stage]
+        for n in range(len(shapes)):
+            seen = values[n]
+            for tree in range(trees):
+                nodes[tree] = 1
+            level = 1
+            while level < nodes_per_tree:  # the trees in lock step, like the walkers
+                for tree in range(trees):
+                    node = nodes[tree]
+                    a, b = seen[np.uint16(tests[tree, node, 0])], seen[np.uint16(tests[tree, node, 1])]
+                    nodes[tree] = 2 * node + (np.int32(a) - np.int32(b) > tests[tree, node, 2])
+                level *= 2
+            for d in range(dimensions):
+                update[d] = 0
+            for tree in range(trees):
+                leaf = np.uint64(nodes[tree] - nodes_per_tree)
+                for d in range(dimensions):
+                    update[d] += moves[tree, leaf, d]
+            for p in range(len(mean)):
+                u, v, w = update[3 * p], update[3 * p + 1], update[3 * p + 2]
+                for i in range(3):
+                    shapes[n, p, i] += leaf_unit[stage] * (
+                        frames[n, i, 0] * u + frames[n, i, 1] * v + frames[n, i, 2] * w
+                    )

@@ -1,0 +1,90 @@
+"""A model file: an uncompressed .npz of plain arrays, with a JSON header among them."""
+
+import json
+import zipfile
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from colonialwalk.arrays import Array
+from colonialwalk.errors import InputError
+from colonialwalk.files import replaced
+
+FORMAT = 1
+MAX_BYTES = 512 * 2**20
+
+Model = TypeVar("Model")
+Parts = dict[str, dict[str, Array]]
+
+
+@dataclass(frozen=True)
+class ModelCard:
+    """What a model was trained on, and how it scored on scans that it had not seen."""
+
+    real_cases: tuple[str, ...] = ()
+    simulated_cases: int = 0
+    seed: int = 0
+    mean_error_mm: dict[str, float] = field(default_factory=dict)  # by the name of the test
+
+    def summary(self) -> str:
+        lines = [f"Trained on {len(self.real_cases)} labelled and {self.simulated_cases} simulated scans."]
+        if self.real_cases:
+            lines.append(f"Labelled scans: {', '.join(self.real_cases)}.")
+        lines += [f"Mean error, {test}: {error_mm:.2f} mm." for test, error_mm in self.mean_error_mm.items()]
+        return "\n".join(lines)
+
+
+def write_model(
+    path: Path, kind: str, card: ModelCard, settings: dict[str, Any], parts: dict[str, Any]
+) -> None:
+    """`parts` are dataclasses of arrays."""
+    header = json.dumps({"format": FORMAT, "kind": kind, "card": asdict(card), "settings": settings})
+    arrays = {f"{name}.{f.name}": getattr(part, f.name) for name, part in parts.items() for f in fields(part)}
+    with replaced(path) as draft, draft.open("wb") as file:
+        np.savez(file, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+
+
+def read_model(path: Path, kind: str, build: Callable[[ModelCard, dict[str, Any], Parts], Model]) -> Model:
+    """Whatever `build` finds amiss is reported as a broken file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise InputError(f"The model {path} is over the limit of {MAX_BYTES >> 20} MB.")
+            header = json.loads(_array(archive, "header").tobytes())
+            _check_header(path, header, kind)
+            parts: Parts = {}
+            for member in set(archive.namelist()) - {"header.npy"}:
+                part, name, _ = member.split(".")
+                parts.setdefault(part, {})[name] = _array(archive, f"{part}.{name}")
+        return build(_card(header["card"]), header["settings"], parts)
+    except InputError:
+        raise
+    except Exception as error:  # damage surfaces from zipfile, zlib, numpy and json under many types
+        raise InputError(f"{path} is damaged, or is not a ColonialWalkTAVI model ({error}).") from None
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member, allow_pickle=False)
+        if member.read(1):  # the checksum is tested only at the member's end
+            raise ValueError(f"{name} is longer than it says")
+        return array
+
+
+def _check_header(path: Path, header: dict[str, Any], kind: str) -> None:
+    if header["format"] != FORMAT:
+        raise InputError(
+            f"The model {path} has format {header['format']!r}; this version reads {FORMAT}. Update ColonialWalkTAVI."
+        )
+    if header["kind"] != kind:
+        raise InputError(f"{path} is a {header['kind']!r} model, but a {kind!r} model is needed.")
+
+
+def _card(stored: dict[str, Any]) -> ModelCard:
+    errors_mm = {test: float(error_mm) for test, error_mm in stored["mean_error_mm"].items()}
+    return ModelCard(
+        tuple(map(str, stored["real_cases"])), int(stored["simulated_cases"]), int(stored["seed"]), errors_mm
+    )

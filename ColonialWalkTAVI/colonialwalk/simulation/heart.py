@@ -1,0 +1,231 @@
+"""The heart and great vessels about an aortic annulus at the origin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from colonialwalk.arrays import Points, Vector
+from colonialwalk.ct.geometry import rotation, unit
+from colonialwalk.simulation.root import Root, random_root
+from colonialwalk.simulation.solids import Coat, Rod, blob, frame_along, tube
+from colonialwalk.simulation.tissues import Tissues
+from colonialwalk.simulation.ventricle import random_ventricle
+
+_ROOT_AXIS = np.array([-0.71, -0.10, 0.69])
+_ANTERIOR = np.array([0.08, -1.0, 0.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Heart:
+    fat: list[Coat]  # goes under the chest wall; the rest goes over it
+    coats: list[Coat]
+    landmarks_lps_mm: Points
+
+
+def random_heart(rng: np.random.Generator, tissues: Tissues, stenosis: float, spine_lps_mm: Vector) -> Heart:
+    """`spine_lps_mm` is the front of the spine at the valve's level."""
+    return _Builder(rng, tissues, stenosis, spine_lps_mm).heart()
+
+
+class _Builder:
+    def __init__(
+        self, rng: np.random.Generator, tissues: Tissues, stenosis: float, spine_lps_mm: Vector
+    ) -> None:
+        self.rng, self.tissues, self.stenosis, self.spine = rng, tissues, stenosis, spine_lps_mm
+        self.size = float(np.clip(rng.normal(1.0, 0.07), 0.82, 1.2))
+        self.pose = rotation(np.radians(rng.normal(0, (5, 7, 8))))
+        axes = rotation(np.radians(rng.normal(0, 5.5, 3))) @ self.pose @ frame_along(_ROOT_AXIS, _ANTERIOR)
+        self.root: Root = random_root(rng, axes, self.size, stenosis)
+        self.mitral = self.by_root((-18.5, -2.5, -17), 1.8)
+        apex = self.place((61, -37, -47), 6)
+        self.ventricle = random_ventricle(rng, self.mitral, apex, self.size, stenosis)
+
+    def place(self, usual_lps_mm: ArrayLike, scatter_mm: float = 2.5) -> Points:
+        """Where points of the average heart lie in this one."""
+        return self.size * self.rng.normal(np.asarray(usual_lps_mm, float), scatter_mm) @ self.pose.T
+
+    def by_root(self, usual_root_mm: ArrayLike, scatter_mm: float = 1.5) -> Points:
+        """The same for what is attached to the root, given in the root's frame."""
+        return self.size * self.rng.normal(np.asarray(usual_root_mm, float), scatter_mm) @ self.root.axes.T
+
+    def radii(self, usual_mm: ArrayLike, spread: float = 0.12) -> Points:
+        usual = np.asarray(usual_mm, float)
+        return (
+            usual
+            * self.size
+            * np.exp(self.rng.normal(0, spread) + self.rng.normal(0, spread / 2, usual.shape))
+        )
+
+    def heart(self) -> Heart:
+        rng, t, root, ventricle = self.rng, self.tissues, self.root, self.ventricle
+        right_atrium, right_ventricle, pulmonary = (
+            self.right_atrium(),
+            self.right_ventricle(),
+            self.pulmonary(),
+        )
+        superior = tube(
+            self.place([(-41, 4, 0), (-37, 10, 35), (-34, 2, 75), (-32, -2, 125)]), self.radii([11, 9, 9, 7])
+        )
+        inferior = tube(
+            self.place([(-32, 14, -35), (-32, 22, -70), (-35, 25, -260)]), self.radii([13, 12, 11])
+        )
+        left_atrium, veins = self.left_atrium(), self.pulmonary_veins()
+        ascending, beyond = self.aorta()
+        coronaries, plaques = self.coronaries()
+        outflow = tube(
+            [root.lumen.axis_lps_mm(-13), ventricle.cavity.axis_lps_mm(0.36 * ventricle.length_mm)],
+            self.radii([11, 14], 0.08),
+        )
+        inflow = tube(
+            [self.mitral, left_atrium[0].start_mm], ventricle.mitral_radius_mm * np.array([0.92, 1.05])
+        )
+        chambers = [*right_atrium, *right_ventricle, *left_atrium, *pulmonary[:5]]
+        fat_mm, wall_mm = rng.uniform(0.2, 1.0) ** 2, rng.uniform(0.9, 1.9)
+        fat = [
+            Coat([*chambers, *ascending, *superior, ventricle.muscle], t.fat_hu, 2.5 + 7 * fat_mm, 0.4),
+            Coat(
+                [blob(self.place((4, -4, 4)), self.radii((42, 40, 42), 0.05), self.pose)],
+                t.fat_hu + rng.uniform(0, 50),
+                mottle_hu=20,
+            ),
+        ]
+        coats = [
+            Coat([*chambers, *superior, *inferior], t.wall_hu, wall_mm),
+            Coat(right_ventricle, t.myocardium_hu, rng.uniform(2, 4)),
+            Coat(inferior, t.inferior_cava_hu),
+            Coat(right_atrium, t.right_heart_hu, 0, 0.6, t.mixing_hu),
+            Coat(superior, t.superior_cava_hu, mottle_hu=0.15 * t.superior_cava_hu),
+            Coat(right_ventricle, t.right_heart_hu, 0, 0.8, 0.4 * t.mixing_hu),
+            Coat(pulmonary, t.right_heart_hu * rng.normal(1.03, 0.05)),
+            Coat(left_atrium, t.wall_hu, wall_mm),
+            Coat(coronaries, t.fat_hu * rng.uniform(0.3, 1), 1 + 4 * fat_mm, 0.4),
+            Coat([*left_atrium, *veins], t.left_heart_hu, 0, 0.3, 0.02 * t.left_heart_hu),
+            Coat([ventricle.muscle], t.myocardium_hu, mottle_hu=5),
+            Coat(self.septum(), t.myocardium_hu, mottle_hu=5),
+            Coat(
+                [root.sinuses, *ascending],
+                t.fat_hu * rng.uniform(0.3, 1),
+                wall_mm + 2.5 * fat_mm * rng.random(),
+                0.5,
+            ),
+            Coat([root.lumen, *ascending, *beyond, *outflow], t.wall_hu, wall_mm),
+            Coat([*inflow, *outflow], t.left_heart_hu),
+            Coat([ventricle.cavity], t.left_heart_hu, 0, rng.uniform(0.2, 1.0), 0.02 * t.left_heart_hu),
+            Coat(ventricle.papillaries, t.myocardium_hu, 0, 0.6),
+            Coat([ventricle.mitral_leaflets], t.wall_hu),
+            Coat([root.lumen, *ascending, *beyond, *coronaries], t.aorta_hu, mottle_hu=0.015 * t.aorta_hu),
+            Coat(root.leaflets, t.wall_hu),
+            Coat([*root.calcium, *plaques], rng.uniform(700, 1500), 0, 0.3, 120),
+        ]
+        return Heart(fat, coats, root.landmarks_lps_mm)
+
+    def septum(self) -> list[Rod]:
+        """The muscle under the right and left cusps; the rest of the outflow tract is fibrous."""
+        return tube(
+            self.by_root([(9, -8, -13), (11, 5, -8), (1, 13, -8), (-8, 15, -10)]),
+            self.radii([6, 8.5, 8.5, 6]),
+        )
+
+    def right_atrium(self) -> list[Rod]:
+        body = blob(self.place((-35, -4, -21)), self.radii((21, 26, 29), 0.1), self.pose)
+        appendage = tube(
+            self.place([(-39, -4, -2), (-37, -18, 13), (-24, -31, 18)]), self.radii([15, 9, 4.5], 0.18)
+        )
+        return [body, *appendage, blob(self.by_root((-2, -29, -2)), self.radii((15, 14, 16)), self.root.axes)]
+
+    def right_ventricle(self) -> list[Rod]:
+        cavity = self.ventricle.cavity
+        tip = cavity.axis_lps_mm(0.75 * self.ventricle.length_mm) + self.place((-18, -18, -7))
+        body = tube(
+            [self.place((-17, -20, -30)), self.place((6, -35, -32)), tip], self.radii([22, 21, 9], 0.1)
+        )
+        path = [self.place((0, -30, -22)), *self.by_root([(27, 2, -4), (24, 19, 8)], 2.0)]
+        return [*body, *tube(path, self.radii([20, 15.5, 13.5], 0.1))]
+
+    def pulmonary(self) -> list[Rod]:
+        fork = self.place((12, 16, 47))
+        trunk = tube(
+            [*self.by_root([(25, 17, 7), (16, 28, 19)], 2.0), self.place((11, -3, 44)), fork],
+            self.radii([13.5, 15, 14, 13], 0.1),
+        )
+        right = [fork, *self.place([(-12, 24, 40), (-45, 24, 36), (-62, 34, 18), (-72, 52, -20)])]
+        left = [fork, *self.place([(26, 38, 52), (40, 52, 34), (50, 64, -10)])]
+        return [*trunk, *tube(right, self.radii([11, 10, 10, 7, 3])), *tube(left, self.radii([11, 10, 7, 3]))]
+
+    def left_atrium(self) -> list[Rod]:
+        radii_mm = self.radii((33, 16, 25))
+        centre = self.place((-9, 13, 3), 2.0) + self.pose[:, 1] * radii_mm[1]
+        appendage = tube(
+            self.place([(12, 26, 16), (27, 18, 24), (37, 2, 23)]), self.radii([10, 7.5, 3.5], 0.2)
+        )
+        against_root = blob(self.by_root((-26, -2, 4)), self.radii((13, 27, 20)), self.root.axes)
+        return [blob(centre, radii_mm, self.pose), against_root, *appendage]
+
+    def pulmonary_veins(self) -> list[Rod]:
+        paths = [
+            [(-25, 28, 14), (-50, 18, 22), (-72, 12, 42)],
+            [(-25, 36, -4), (-48, 46, -6), (-70, 60, -16)],
+            [(8, 32, 16), (34, 32, 28), (56, 28, 46)],
+            [(10, 38, 0), (34, 48, 0), (56, 62, -10)],
+        ]
+        return [rod for path in paths for rod in tube(self.place(path), self.radii([9, 6.5, 3]))]
+
+    def aorta(self) -> tuple[list[Rod], list[Rod]]:
+        """The ascending aorta, and all that lies beyond it."""
+        root, rng = self.root, self.rng
+        start = root.lumen.axis_lps_mm(root.junction_height_mm + 5.5)
+        second = start + 10 * unit(root.axes[:, 2] + (0, 0, rng.uniform(0.2, 1.2)))
+        radius_mm = root.junction_radius_mm * rng.uniform(1.03, 1.3)
+        third = second + 24 * unit(0.4 * root.axes[:, 2] + rng.normal((0.22, -0.05, 1.0), 0.13))
+        top = third + rng.normal((7, 3, 27), 3)
+        back = self.spine + rng.normal((26, 8, 0), (5, 6, 0))
+        arch = [top, top + (12, 16, 20), back + (-3, -14, top[2] + 18), back + (2, 6, top[2] - 15), back]
+        descending = [back, back + (-10, -8, -90), self.spine + (6, -12, -300)]
+        beyond = tube(arch, self.radii([14.5, 14, 13, 12.5, 12], 0.08)) + tube(
+            descending, self.radii([12, 11, 9])
+        )
+        for along, side_mm in ((0.0, -22), (0.25, 16), (0.5, 30)):
+            mouth = arch[1] + along * (arch[2] - arch[1])
+            beyond += tube([mouth, self.spine + (side_mm, -18, top[2] + 110)], self.radii([6, 4]))
+        for side in (-1, 1):
+            beyond += tube([descending[-1], self.spine + (55 * side, -30, -470)], self.radii([6, 4]))
+        radii_mm = [
+            1.02 * root.junction_radius_mm,
+            (root.junction_radius_mm + radius_mm) / 2,
+            radius_mm,
+            0.95 * radius_mm,
+        ]
+        return tube([start, second, third, top], radii_mm), beyond
+
+    def coronaries(self) -> tuple[list[Rod], list[Rod]]:
+        """The arteries, and plaques on them."""
+        rng, root, muscle = self.rng, self.root, self.ventricle.muscle
+        right_mouth, left_mouth = root.landmarks_lps_mm[6:]
+
+        def leave(mouth: Vector, pull: ArrayLike, length_mm: float) -> Points:
+            way = unit(root.outward(mouth) + rng.normal(np.asarray(pull), 0.2))
+            return mouth + np.outer([-1.5, 2.5, length_mm], way)
+
+        right = leave(right_mouth, (-0.15, 0, 0), rng.uniform(7, 12))
+        groove = [
+            right[-1] + self.place((-9, -6, -7), 2),
+            *self.place([(-33, -40, -14), (-42, -38, -44), (-12, -4, -58)]),
+        ]
+        left = leave(left_mouth, (0.35, 0, -0.1), rng.uniform(7, 15))
+        length_mm = self.ventricle.length_mm
+        front = muscle.wall_lps_mm(np.radians([-52, -45, -35]), np.array([0.28, 0.55, 0.9]) * length_mm, -3)
+        around = muscle.wall_lps_mm(np.radians([-85, -125, -170]), 5.0, -4)
+        right_mm, left_mm = rng.uniform(1.2, 2.3), rng.uniform(1.7, 2.7)
+        arteries = [
+            *tube([*right, *groove], right_mm * np.array([1.6, 1.1, 1, 1, 0.9, 0.85, 0.7])),
+            *tube(left, left_mm * np.array([1.6, 1.1, 1])),
+            *tube(
+                [left[-1], left[-1] + self.place((9, -5, 1), 1.5), *front],
+                left_mm * np.array([0.85, 0.8, 0.7, 0.55, 0.4]),
+            ),
+            *tube([left[-1], *around], left_mm * np.array([0.75, 0.7, 0.6, 0.45])),
+        ]
+        diseased = rng.choice(len(arteries), rng.poisson(1 + 5 * self.stenosis))
+        plaques = [blob(rng.normal(arteries[n].end_mm, 1.0), rng.uniform(0.6, 1.8, 3)) for n in diseased]
+        return arteries, plaques

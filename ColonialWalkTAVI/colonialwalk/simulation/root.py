@@ -1,0 +1,171 @@
+"""The aortic root: wall, leaflets, coronary mouths and calcium, with its landmarks known exactly.
+
+Its frame has the annulus in the plane z = 0, z towards the aorta and x towards the right hinge.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from colonialwalk.arrays import Array, Matrix, Points, Vector
+from colonialwalk.ct.geometry import affine, unit
+from colonialwalk.simulation.solids import Lathe, Rod, Sheet, blob, tube
+
+_SPOKES = 180
+_OUTFLOW_MM = 12.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Cusps:
+    """Angles in radians, in the order R, L, N; cusp n lies between commissures n and n + 1."""
+
+    hinges: Array
+    commissures: Array  # four: the first again, a turn later
+    commissure_heights_mm: Array
+
+    def attachment(self, cusp: Array | int, across: Array) -> tuple[Array, Array]:
+        """Angle and height of a leaflet's root, `across` it from -1 through the hinge to 1."""
+        side = cusp + (across > 0)
+        angle = self.hinges[cusp] + np.abs(across) * (self.commissures[side] - self.hinges[cusp])
+        return angle, self.commissure_heights_mm[side] * np.abs(across) ** 2.6
+
+    def locate(self, radians: Array) -> tuple[Array, Array]:
+        """The cusp that each angle falls in, and how far across it."""
+        radians = (radians - self.commissures[0]) % (2 * np.pi) + self.commissures[0]
+        knots = np.sort(np.r_[self.commissures, self.hinges])
+        position = np.interp(radians, knots, np.arange(7))
+        cusp = np.minimum(position // 2, 2).astype(int)
+        return cusp, position - 2 * cusp - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Root:
+    lumen: Lathe
+    sinuses: Lathe  # the lumen above the leaflets' roots, which fat surrounds
+    leaflets: list[Sheet]
+    calcium: list[Rod]
+    landmarks_lps_mm: Points
+    junction_height_mm: float
+    junction_radius_mm: float
+
+    @property
+    def axes(self) -> Matrix:
+        return unit(self.lumen.to_lps[:3, :3].T).T
+
+    def outward(self, point_lps_mm: Vector) -> Vector:
+        local = np.linalg.solve(self.lumen.to_lps[:3, :3], point_lps_mm)
+        return self.axes @ unit(local * (1, 1, 0))
+
+
+def random_root(rng: np.random.Generator, axes: Matrix, size: float, stenosis: float) -> Root:
+    """A root centred on the origin. `stenosis` runs from 0, a healthy valve, to 1."""
+    radius_mm = size * rng.normal(11.9, 0.75)
+    height_mm = 0.5 * (17.2 + 1.45 * radius_mm) * rng.normal(1, 0.07)
+    hinges = np.radians([0, 117, 241] + rng.normal(0, 4.5, 3))
+    between = (hinges + np.r_[hinges[2] - 2 * np.pi, hinges[:2]]) / 2 + np.radians(rng.normal(0, 3, 3))
+    heights_mm = height_mm + rng.normal(0, 0.7, 3)
+    cusps = _Cusps(hinges, np.r_[between, between[0] + 2 * np.pi], np.r_[heights_mm, heights_mm[0]])
+
+    junction_mm = heights_mm.max() + rng.uniform(2.0, 6.0)
+    junction_radius_mm = radius_mm * rng.normal(1.17, 0.08)
+    lean = np.eye(3)
+    lean[:2, 2] = rng.normal((0.09, 0.0), 0.05)
+    levels_mm = np.arange(-_OUTFLOW_MM, junction_mm + 6, 0.5)
+    radii_mm = _tube_radii_mm(rng, levels_mm, radius_mm, junction_radius_mm, height_mm)
+    radii_mm += _sinus_bulge_mm(rng, levels_mm, cusps, junction_mm) * radius_mm / 12
+    lumen = Lathe(affine(axes @ lean, np.zeros(3)), levels_mm, radii_mm)
+
+    opening = 0.0 if rng.random() < 0.6 else rng.uniform(0.3, 1.0) * (1 - 0.6 * stenosis)
+    leaflets = _leaflets(rng, lumen, cusps, opening, rng.uniform(0.4, 1.2) + stenosis * rng.uniform(0.3, 2.0))
+    ostium_angles = hinges[:2] + np.radians(np.clip(rng.normal((-11, -1), (14, 11)), -42, 42))
+    ostium_heights_mm = np.clip(rng.normal((0.9, 0.83), 0.15) * height_mm, 7.0, junction_mm + 1)
+    landmarks = np.vstack([
+        lumen.wall_lps_mm(hinges[[0, 2, 1]], 0.0),
+        lumen.wall_lps_mm(between[[0, 2, 1]], heights_mm[[0, 2, 1]]),
+        lumen.wall_lps_mm(ostium_angles, ostium_heights_mm),
+    ])  # fmt: skip
+    upper = levels_mm >= 3
+    return Root(
+        lumen,
+        Lathe(
+            lumen.to_lps, levels_mm[upper], radii_mm[upper] - np.maximum(8 - levels_mm[upper], 0)[:, None] / 2
+        ),
+        leaflets,
+        _calcium(rng, lumen, leaflets, junction_mm, stenosis),
+        landmarks,
+        junction_mm,
+        junction_radius_mm,
+    )
+
+
+def _angles() -> Array:
+    return np.arange(_SPOKES) * (2 * np.pi / _SPOKES)
+
+
+def _tube_radii_mm(
+    rng: np.random.Generator, levels_mm: Array, annulus_mm: float, junction_mm: float, height_mm: float
+) -> Array:
+    """The root without its sinuses: oval below the valve, round above it."""
+    angles = _angles()
+    knots_mm = [-_OUTFLOW_MM, -5, 0, height_mm, height_mm + 14]
+    outflow_mm = annulus_mm * rng.normal(0.98, 0.05)
+    mean_mm = np.interp(
+        levels_mm,
+        knots_mm,
+        [1.08 * outflow_mm, outflow_mm, annulus_mm, 0.97 * junction_mm, 1.05 * junction_mm],
+    )
+    ovality = rng.uniform(0.03, 0.15) * np.interp(levels_mm, knots_mm, [1.5, 1.4, 1, 0.1, 0])
+    lobes = sum(rng.normal(0, 0.012) * np.cos(n * angles + rng.uniform(0, 2 * np.pi)) for n in (2, 3, 4))
+    return mean_mm[:, None] * (1 - np.outer(ovality, np.cos(2 * (angles - rng.normal(0, 0.2)))) + lobes)
+
+
+def _sinus_bulge_mm(rng: np.random.Generator, levels_mm: Array, cusps: _Cusps, junction_mm: float) -> Array:
+    cusp, across = cusps.locate(_angles())
+    _, floor_mm = cusps.attachment(cusp, across)
+    rise = np.clip((levels_mm[:, None] - floor_mm) / (junction_mm + 1 - floor_mm), 0, 1)
+    depth_mm = rng.uniform(3.2, 6.4) * rng.normal((1.05, 0.95, 1.0), 0.12)
+    profile = np.sin(np.pi * rise ** rng.uniform(0.75, 1.05)).clip(0) ** rng.uniform(0.75, 1.1)
+    return depth_mm[cusp] * profile * (1 - np.abs(across) ** rng.uniform(1.8, 2.8))
+
+
+def _leaflets(
+    rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, opening: float, thickness_mm: float
+) -> list[Sheet]:
+    across, outward = np.linspace(-1, 1, 81), np.linspace(0, 1, 36)[:, None, None]
+    height_mm = cusps.commissure_heights_mm.mean()
+    meeting = lumen.axis_lps_mm(height_mm * rng.uniform(0.45, 0.7)) + rng.normal(0, 0.7, 3)
+    up = lumen.to_lps[:3, 2]
+    sag_mm = rng.uniform(-1.5, 2.0)
+    sheets = []
+    for cusp in range(3):
+        angle, floor_mm = cusps.attachment(cusp, across)
+        base = lumen.wall_lps_mm(angle, floor_mm)
+        span = np.abs(across)[:, None]
+        shut = meeting + span * (np.where(across[:, None] > 0, base[-1], base[0]) - meeting)
+        wide = lumen.wall_lps_mm(angle, np.maximum(floor_mm, 0.8 * height_mm), 5.5 * (1 - across**2))
+        edge = shut + opening * (wide - shut)
+        drop_mm = (edge - base) @ unit(up) - sag_mm * (1 - span[:, 0])
+        belly = edge - (1 - 0.5 * opening) * drop_mm[:, None] * up
+        grid = (1 - outward) ** 2 * base + 2 * outward * (1 - outward) * belly + outward**2 * edge
+        # Thickest where it joins the wall and along the free edge.
+        profile = 0.75 + 0.9 * (2 * outward[..., 0] - 1) ** 4 + 0 * across
+        sheets.append(Sheet(grid, thickness_mm * rng.uniform(0.8, 1.2) * profile))
+    return sheets
+
+
+def _calcium(
+    rng: np.random.Generator, lumen: Lathe, leaflets: list[Sheet], junction_mm: float, stenosis: float
+) -> list[Rod]:
+    lumps = []
+    for leaflet in leaflets:
+        for _ in range(rng.poisson(7 * stenosis)):
+            start = rng.integers((4, 4), np.subtract(leaflet.thickness_mm.shape, 4))
+            end = np.clip(
+                start + rng.integers((-8, -14), (9, 15)), 2, np.subtract(leaflet.thickness_mm.shape, 2)
+            )
+            ends_mm = [leaflet.grid_mm[tuple(start)], leaflet.grid_mm[tuple(end)]]
+            lumps += tube(ends_mm, rng.uniform(0.5, 1.0 + 1.4 * stenosis, 2))
+    for _ in range(rng.poisson(0.5 + 3 * stenosis)):
+        level_mm = rng.choice([rng.normal(-1, 3), rng.normal(junction_mm, 2)])
+        lumps.append(blob(lumen.wall_lps_mm(rng.uniform(0, 2 * np.pi), level_mm), rng.uniform(0.6, 2.0, 3)))
+    return lumps

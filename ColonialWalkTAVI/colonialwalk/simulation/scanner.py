@@ -1,0 +1,116 @@
+"""What the scanner does to a patient: motion, blur, slices, noise and streaks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from colonialwalk.arrays import Array, Points, Vector
+from colonialwalk.ct.geometry import affine, unit
+from colonialwalk.ct.sampling import filtered, tent_taps
+from colonialwalk.ct.volume import CT
+from colonialwalk.ct.warping import Warp, node_positions_lps_mm
+from colonialwalk.simulation.body import Patient
+from colonialwalk.simulation.canvas import Canvas
+
+_HEART_LPS_MM = np.array([8.0, -8.0, -10.0])
+_NOISE_SCALE = 1000  # noise is filtered as integers
+
+
+@dataclass(frozen=True)
+class Protocol:
+    pixel_mm: float
+    slice_mm: float
+    blur_mm: float  # half-width of the point spread
+    noise_hu: float
+    streaks_hu: float
+    step_mm: float  # how far the heart moves between slabs of slices
+    ghost_mm: float  # how far it moves within one slice, which doubles its outline
+
+
+def random_protocol(rng: np.random.Generator, gated: bool, thin: bool) -> Protocol:
+    slice_mm = rng.uniform(0.6, 1.0) if thin else rng.uniform(1.25, 3.0)
+    return Protocol(
+        pixel_mm=rng.uniform(0.6, 0.9),
+        slice_mm=slice_mm,
+        blur_mm=rng.uniform(1.0, 1.7) if gated else rng.uniform(1.2, 2.4),
+        noise_hu=rng.uniform(10, 45) / max(slice_mm, 1.0),
+        streaks_hu=rng.exponential(4 if gated else 8),
+        step_mm=rng.exponential(0.3) if gated else rng.uniform(0.3, 2.2),
+        ghost_mm=0.0 if gated else rng.uniform(0.0, 2.8),
+    )
+
+
+def acquire(
+    rng: np.random.Generator, patient: Patient, protocol: Protocol, low_lps_mm: Vector, high_lps_mm: Vector
+) -> tuple[CT, Points]:
+    """Scan a box. Returns the scan, and the landmarks where motion has left them in it."""
+    # Thick slices are averaged from thinner ones, as in the scanner.
+    painted_mm = np.array([protocol.pixel_mm] * 2 + [min(protocol.slice_mm, max(1.0, protocol.pixel_mm))])
+    still = _paint(rng, patient, low_lps_mm, high_lps_mm, painted_mm)
+    moved, landmarks_lps_mm = _move(rng, still, patient.landmarks_lps_mm, protocol)
+    spacing_mm = np.array([protocol.pixel_mm, protocol.pixel_mm, protocol.slice_mm])
+    blur_mm = np.maximum(protocol.blur_mm, (0, 0, protocol.slice_mm))
+    taps = [
+        tent_taps(np.arange(0, size - 0.999, step), width, size)
+        for size, step, width in zip(moved.size, spacing_mm / painted_mm, blur_mm / painted_mm, strict=True)
+    ]
+    ct = CT(filtered(moved.hu, taps), affine(np.diag(spacing_mm), low_lps_mm))
+    disturbance = smooth_noise(rng, ct.size, rng.uniform(1.0, 1.8) * np.array([1, 1, 0.7])) * np.float32(
+        protocol.noise_hu
+    )
+    disturbance += _streaks(rng, ct) * np.float32(protocol.streaks_hu)
+    return CT(ct.hu + disturbance.astype(np.int16), ct.index_to_lps), landmarks_lps_mm
+
+
+def smooth_noise(rng: np.random.Generator, size: Array, grain_voxels: Array) -> Array:
+    """Noise of unit spread, [k, j, i], in grains of the given size along i, j and k."""
+    grain_voxels = np.maximum(grain_voxels, 1.0)
+    coarse = np.ceil(size / grain_voxels).astype(int) + 2
+    taps = [
+        tent_taps(np.arange(n) / grain + 0.5, 1.3, count)
+        for n, grain, count in zip(size, grain_voxels, coarse, strict=True)
+    ]
+    white = rng.integers(-_NOISE_SCALE, _NOISE_SCALE + 1, coarse[::-1], np.int16)
+    gain = np.prod([np.sqrt((weights**2).sum(axis=1).mean()) for _, weights in taps])
+    return filtered(white, taps) * np.float32(np.sqrt(3) / _NOISE_SCALE / gain)
+
+
+def _paint(
+    rng: np.random.Generator, patient: Patient, low_mm: Vector, high_mm: Vector, spacing_mm: Vector
+) -> CT:
+    size = np.rint((high_mm - low_mm) / spacing_mm).astype(int)
+    ct = CT(np.full(size[::-1], -1000, np.float32), affine(np.diag(spacing_mm), low_mm))
+    canvas = Canvas(ct, smooth_noise(rng, size, rng.uniform(3, 6) / spacing_mm))
+    for coat in patient.coats:
+        canvas.paint(coat)
+    return ct
+
+
+def _move(
+    rng: np.random.Generator, ct: CT, landmarks_lps_mm: Points, protocol: Protocol
+) -> tuple[CT, Points]:
+    """The heart beats while the table advances, so each level sees it in another place."""
+    if protocol.step_mm + protocol.ghost_mm < 0.3 * protocol.pixel_mm:
+        return ct, landmarks_lps_mm
+    nodes_mm = node_positions_lps_mm(ct, np.array([20.0, 20.0, 2.0]))
+    reach = np.exp(-((np.linalg.norm(nodes_mm - _HEART_LPS_MM, axis=-1, keepdims=True) / 62) ** 4))
+    beat = 2 * np.pi * (nodes_mm[..., 2:] / rng.uniform(25, 70) + rng.random())
+    way = unit(rng.normal((0.6, -0.6, -0.3), 0.45))
+    step_mm = protocol.step_mm * np.tanh(1.5 * np.sin(beat)) * reach * way
+    ghost_mm = protocol.ghost_mm * (0.65 + 0.35 * np.cos(beat)) * reach * unit(rng.normal(way, 0.4))
+    hu = Warp(step_mm + ghost_mm).scan(ct).hu
+    if protocol.ghost_mm:
+        hu = (hu + Warp(step_mm - ghost_mm).scan(ct).hu) / 2
+    return CT(hu, ct.index_to_lps), Warp(step_mm).points(ct, landmarks_lps_mm)
+
+
+def _streaks(rng: np.random.Generator, ct: CT) -> Array:
+    """Rays of about unit strength that fan out in each slice from the contrast in the vena cava."""
+    x, y = (ct.index_to_lps[n, 3] + ct.spacing_mm[n] * np.arange(ct.size[n]) for n in range(2))
+    source = rng.normal((-38, 6), 4)
+    x, y = x - source[0], y[:, None] - source[1]
+    rays = smooth_noise(
+        rng, np.array([361, 1, ct.size[2]]), np.array([rng.uniform(4, 12), 1, 6 / ct.spacing_mm[2]])
+    )
+    fading = (2 / (1 + np.hypot(x, y) / 25)).astype(np.float32)
+    return rays[:, 0, np.rint(np.degrees(np.arctan2(y, x)) + 180).astype(int)] * fading
