@@ -1,0 +1,1 @@
+"""Running engine code in a child process. Imports neither slicer nor qt, which the child lacks."""

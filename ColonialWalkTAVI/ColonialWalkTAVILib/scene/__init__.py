@@ -1,0 +1,1 @@
+"""Between the MRML scene (RAS) and the engine (LPS). Imports no qt."""

@@ -1,0 +1,48 @@
+"""Adding nodes, and keeping values and references in parameter nodes, which are saved with the scene."""
+
+import json
+from typing import Any, TypeAlias
+
+import slicer
+
+Node: TypeAlias = Any  # a vtkMRMLNode; Slicer has no type stubs
+
+PARAMETER_NODE = "vtkMRMLScriptedModuleNode"
+
+
+def add_node(class_name: str, name: str) -> Node:
+    return slicer.mrmlScene.AddNewNodeByClass(class_name, slicer.mrmlScene.GenerateUniqueName(name))
+
+
+def in_scene(node: Node | None) -> bool:
+    return node is not None and node.GetScene() is not None
+
+
+def find_singleton(tag: str) -> Node | None:
+    return slicer.mrmlScene.GetSingletonNode(tag, PARAMETER_NODE)
+
+
+def add_singleton(tag: str) -> Node:
+    node = slicer.vtkMRMLScriptedModuleNode()
+    node.SetName(tag)
+    node.SetSingletonTag(tag)
+    return slicer.mrmlScene.AddNode(node)
+
+
+def read_value(parameters: Node | None, key: str) -> Any:
+    """None if there is no such value."""
+    return json.loads(parameters.GetParameter(key) or "null") if parameters else None
+
+
+def write_value(parameters: Node, key: str, value: Any) -> None:
+    parameters.SetParameter(key, json.dumps(value))
+
+
+def read_reference(parameters: Node | None, role: str) -> Node | None:
+    # The scene announces a removal before it clears the references to the removed node.
+    node = parameters.GetNodeReference(role) if parameters else None
+    return node if in_scene(node) else None
+
+
+def write_reference(parameters: Node, role: str, node: Node | None) -> None:
+    parameters.SetNodeReferenceID(role, node.GetID() if node else None)

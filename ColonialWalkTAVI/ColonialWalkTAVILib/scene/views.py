@@ -1,0 +1,145 @@
+"""Turning the three standard slice views, and turning them back.
+
+What they showed before is kept in one node for all modules, so restoring undoes any run of alignments.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import slicer
+
+from colonialwalk.arrays import Affine, Vector
+from colonialwalk.ct.geometry import affine
+from ColonialWalkTAVILib.scene import nodes
+from ColonialWalkTAVILib.scene.coordinates import to_ras
+from ColonialWalkTAVILib.scene.nodes import Node
+
+# Each view's stock orientation, and where screen right points in it (RAS) by radiological convention.
+_STOCK = {"Red": ("Axial", (-1, 0, 0)), "Green": ("Coronal", (-1, 0, 0)), "Yellow": ("Sagittal", (0, -1, 0))}
+_MEMORY = "ColonialWalkViews"
+
+
+@dataclass(frozen=True, eq=False)
+class ViewPose:
+    """What a view shows, by radiological convention. The directions are perpendicular and of unit length."""
+
+    centre_lps_mm: Vector
+    right_lps: Vector
+    up_lps: Vector
+    span_mm: float  # of the view's shorter side
+
+
+def slice_nodes() -> dict[str, Node]:
+    """By layout name. Without a main window there may be none."""
+    found = {name: slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLSliceNode") for name in _STOCK}
+    return {name: view for name, view in found.items() if view}
+
+
+def memory_node() -> Node | None:
+    return nodes.find_singleton(_MEMORY)
+
+
+def can_restore() -> bool:
+    return nodes.read_value(memory_node(), "Views") is not None
+
+
+def aligned_volume() -> Node | None:
+    return nodes.read_reference(memory_node(), "Volume")
+
+
+def show_volume(volume: Node) -> None:
+    volume.CreateDefaultDisplayNodes()
+    for name in _STOCK:
+        if layers := slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLSliceCompositeNode"):
+            layers.SetBackgroundVolumeID(volume.GetID())
+
+
+def align(volume: Node, poses: Mapping[str, ViewPose]) -> None:
+    """Show the volume, and turn each view to the pose under its name."""
+    show_volume(volume)
+    if aligned_volume() is not volume:
+        _remember(volume)
+    for name, view in slice_nodes().items():
+        height_mm = poses[name].span_mm / min(1, _aspect_ratio(view))
+        _place(view, _slice_to_ras(name, view, poses[name]), height_mm, pan_mm=(0, 0, 0))
+
+
+def set_window(volume: Node, low_hu: float, high_hu: float) -> None:
+    display = volume.GetDisplayNode()
+    with slicer.util.NodeModify(display):
+        display.SetAutoWindowLevel(False)
+        display.SetWindowLevelMinMax(low_hu, high_hu)
+
+
+def jump_to(point_lps_mm: Vector) -> None:
+    for view in slice_nodes().values():
+        view.JumpSliceByCentering(*to_ras(point_lps_mm))
+
+
+def restore() -> None:
+    """Bring back the orientation, position, zoom and window from before `align`, if it was called."""
+    if not can_restore():
+        return
+    memory = memory_node()
+    saved = nodes.read_value(memory, "Views")
+    for name, view in slice_nodes().items():
+        if name in saved:
+            _place(view, **saved[name])
+    if (volume := aligned_volume()) and volume.GetDisplayNode():
+        window = nodes.read_value(memory, "Window")
+        set_window(volume, *window["range_hu"])
+        volume.GetDisplayNode().SetAutoWindowLevel(window["automatic"])
+    with slicer.util.NodeModify(memory):
+        nodes.write_reference(memory, "Volume", None)
+        nodes.write_value(memory, "Views", None)
+
+
+def _remember(volume: Node) -> None:
+    if can_restore():
+        # The views are turned to another scan's anatomy, and their place before that may be off this one.
+        restore()
+        bounds_ras_mm = np.zeros(6)
+        volume.GetRASBounds(bounds_ras_mm)
+        for view in slice_nodes().values():
+            view.JumpSliceByCentering(*bounds_ras_mm.reshape(3, 2).mean(axis=1))
+    memory, display = memory_node() or nodes.add_singleton(_MEMORY), volume.GetDisplayNode()
+    range_hu = (display.GetWindowLevelMin(), display.GetWindowLevelMax())
+    with slicer.util.NodeModify(memory):
+        nodes.write_reference(memory, "Volume", volume)
+        nodes.write_value(memory, "Window", {"range_hu": range_hu, "automatic": display.GetAutoWindowLevel()})
+        nodes.write_value(memory, "Views", {name: _placement(view) for name, view in slice_nodes().items()})
+
+
+def _slice_to_ras(name: str, view: Node, pose: ViewPose) -> Affine:
+    """Follows the stock view in the user's choice of left and right, and in which way the slider moves."""
+    orientation, radiological_right = _STOCK[name]
+    stock = slicer.util.arrayFromVTKMatrix(view.GetSliceOrientationPreset(orientation))
+    right = to_ras(pose.right_lps) * np.sign(stock[:, 0] @ radiological_right)
+    up = to_ras(pose.up_lps)
+    normal = np.cross(right, up) * np.sign(np.linalg.det(stock))  # the stock axial view is left-handed
+    return affine(np.column_stack([right, up, normal]), to_ras(pose.centre_lps_mm))
+
+
+def _aspect_ratio(view: Node) -> float:
+    columns, rows, _ = view.GetDimensions()
+    return max(columns, 1) / max(rows, 1)  # a splitter can squeeze a view to nothing
+
+
+def _placement(view: Node) -> dict[str, Any]:
+    """The arguments of `_place` that lead back to here."""
+    return {
+        "slice_to_ras": slicer.util.arrayFromVTKMatrix(view.GetSliceToRAS()).tolist(),
+        "height_mm": view.GetFieldOfView()[1],
+        "pan_mm": view.GetXYZOrigin(),
+    }
+
+
+def _place(view: Node, slice_to_ras: Affine, height_mm: float, pan_mm: tuple[float, float, float]) -> None:
+    with slicer.util.NodeModify(view):
+        view.GetSliceToRAS().DeepCopy(np.ravel(slice_to_ras))
+        # The width follows from the view's present shape, or the picture would be stretched.
+        view.SetFieldOfView(height_mm * _aspect_ratio(view), height_mm, view.GetFieldOfView()[2])
+        view.SetSliceOrigin(*pan_mm)
+        view.UpdateMatrices()

@@ -1,0 +1,1 @@
+"""Parts of panels. They hold their Qt widgets and subclass none."""

@@ -1,0 +1,67 @@
+"""Small widgets that every panel has."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import ctk
+import qt
+import slicer
+from slicer.i18n import tr as _
+
+from ColonialWalkTAVILib.errors import EXPECTED_ERRORS
+
+
+def plain_label(text: str = "") -> qt.QLabel:
+    """Wraps, can be copied, and never takes text from a file for markup."""
+    label = qt.QLabel()
+    label.setTextFormat(qt.Qt.PlainText)
+    label.setTextInteractionFlags(qt.Qt.TextSelectableByMouse)
+    label.wordWrap = True
+    label.text = text
+    return label
+
+
+def push_button(text: str, tool_tip: str, on_click: Callable[[], None]) -> qt.QPushButton:
+    button = qt.QPushButton(text)
+    button.toolTip = tool_tip
+    button.connect("clicked()", on_click)
+    return button
+
+
+def side_by_side(*widgets: qt.QWidget) -> qt.QHBoxLayout:
+    layout = qt.QHBoxLayout()
+    for widget in widgets:
+        layout.addWidget(widget)
+    return layout
+
+
+def section(title: str) -> ctk.ctkCollapsibleButton:
+    button = ctk.ctkCollapsibleButton()
+    button.text = title
+    return button
+
+
+class Notice:
+    """A highlighted message that takes no room while there is none."""
+
+    def __init__(self) -> None:
+        self.widget = plain_label()
+        # Translucent, so that it suits the light and the dark theme.
+        self.widget.styleSheet = (
+            "QLabel { background: rgba(255, 170, 0, 60); border-radius: 3px; padding: 6px }"
+        )
+        self.widget.hide()
+
+    def show(self, text: str) -> None:
+        self.widget.text = text
+        self.widget.visible = bool(text)
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        """Show a refusal here, where it enters no log. A fault in the program gets Slicer's own dialog."""
+        self.show("")
+        with slicer.util.tryWithErrorDisplay(_("An unexpected error occurred."), waitCursor=True):
+            try:
+                yield
+            except EXPECTED_ERRORS as error:
+                self.show(str(error))
