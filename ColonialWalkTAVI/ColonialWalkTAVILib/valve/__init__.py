@@ -1,0 +1,1 @@
+"""The ColonialWalkTAVI module: its nodes, views, logic, panel and self-test."""

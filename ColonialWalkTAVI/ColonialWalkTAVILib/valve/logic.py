@@ -1,0 +1,159 @@
+"""What the module does, without its panel."""
+
+import functools
+import os
+from collections.abc import Iterator
+
+import numpy as np
+from slicer.i18n import tr as _
+from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
+
+from colonialwalk.ct.contrast import display_window_hu
+from colonialwalk.errors import InputError, NoResultError
+from colonialwalk.valve.landmarks import NAMES
+from colonialwalk.valve.model import load_valve_model
+from colonialwalk.valve.plan import ValvePlan
+from ColonialWalkTAVILib import runtime
+from ColonialWalkTAVILib.errors import EditedResultError
+from ColonialWalkTAVILib.scene import nodes, views, volumes
+from ColonialWalkTAVILib.scene.nodes import Node
+from ColonialWalkTAVILib.scene.watcher import SceneWatcher
+from ColonialWalkTAVILib.valve import tasks
+from ColonialWalkTAVILib.valve.poses import valve_poses
+from ColonialWalkTAVILib.valve.result import PointState, ValveResult, add_result, all_results, find_result
+
+MODULE_NAME = "ColonialWalkTAVI"
+
+
+class ValveLogic(ScriptedLoadableModuleLogic):
+    """Keeps nothing itself: all instances, and the panel, see the same state in the scene."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.moduleName = MODULE_NAME
+        self.watcher = valve_watcher()
+
+    @property
+    def volume(self) -> Node | None:
+        """The chosen scan."""
+        return nodes.read_reference(nodes.find_singleton(MODULE_NAME), "Volume")
+
+    def choose(self, volume: Node | None) -> None:
+        with self.watcher.one_change():
+            nodes.write_reference(self.getParameterNode(), "Volume", volume)
+
+    @property
+    def result(self) -> ValveResult | None:
+        """Of the chosen scan, if it has been searched and its point list still exists."""
+        result = find_result(self.volume)
+        return result if result and result.markups else None
+
+    def run(
+        self, volume: Node, model_path: str | os.PathLike[str] | None = None, *, discard_edits: bool = False
+    ) -> ValveResult:
+        """Find the landmarks, with the bundled model or the given one, and show them.
+
+        Raises one of `errors.EXPECTED_ERRORS` with the scene unchanged. EditedResultError means that the
+        user has corrected this scan's points; `discard_edits` replaces them all the same.
+        """
+        model_file = None if model_path is None else os.fspath(model_path)
+        # Bad input is refused before the user is asked to install anything.
+        volumes.ct_from_volume(volume)
+        load_valve_model(model_file)
+        if not discard_edits:
+            _refuse_if_edited(find_result(volume))
+        return self.show_plan(volume, _search(volume, model_file))
+
+    def show_plan(self, volume: Node, plan: ValvePlan) -> ValveResult:
+        """Choose the scan and make the plan its result, replacing any earlier one. Needs no numba."""
+        with self.watcher.one_change():
+            result = find_result(volume) or add_result()
+            result.write(volume, plan)
+            self.choose(volume)
+            if result.measurements.plane:
+                self.align_views()
+                _set_window(result)
+        return result
+
+    def align_views(self) -> None:
+        """Turn the views to the points as they are now. A window that the user has adjusted since is kept."""
+        result = self._required_result()
+        plane = result.measurements.plane
+        if plane is None:
+            raise NoResultError(_("The views need three hinges that are not on a line."))
+        was_aligned = views.aligned_volume() is result.volume
+        _show_alone(result)
+        views.align(result.volume, valve_poses(plane, result.landmarks_lps_mm))
+        if not was_aligned:
+            _set_window(result)
+
+    def restore_views(self) -> None:
+        """Give the views the orientation, position, zoom and window that they had before aligning."""
+        views.restore()
+
+    def jump_to(self, name: str) -> None:
+        """Centre the views on a landmark, such as "ostium_l", without turning them."""
+        if name not in NAMES:
+            raise InputError(_("The landmarks are: {names}.").format(names=", ".join(NAMES)))
+        result = self._required_result()
+        position_lps_mm = result.landmarks_lps_mm[NAMES.index(name)]
+        if np.isnan(position_lps_mm).any():
+            raise NoResultError(_("Exactly one placed point must have the label {name}.").format(name=name))
+        _show_alone(result)
+        views.jump_to(position_lps_mm)
+
+    def _required_result(self) -> ValveResult:
+        if result := self.result:
+            return result
+        raise NoResultError(_("The chosen scan has no landmarks. Find them first."))
+
+
+@functools.cache
+def valve_watcher() -> SceneWatcher:
+    """The application's one watcher of valve results. It keeps their tables up to date."""
+    watcher = SceneWatcher(_relevant_nodes)
+    watcher.listeners.append(_update_tables)
+    watcher.refresh()
+    return watcher
+
+
+def _relevant_nodes() -> Iterator[Node | None]:
+    yield from (nodes.find_singleton(MODULE_NAME), views.memory_node())
+    for result in all_results():
+        yield from (result.volume, result.markups)
+
+
+def _update_tables() -> None:
+    for result in all_results():
+        result.update_table()
+
+
+def _refuse_if_edited(result: ValveResult | None) -> None:
+    states = result.point_states if result and result.markups else {}
+    if edited := [name for name, state in states.items() if state is not PointState.AUTOMATIC]:
+        raise EditedResultError(
+            _("A new search would discard the changes to: {names}.").format(names=", ".join(edited))
+        )
+
+
+def _search(volume: Node, model_file: str | None) -> ValvePlan:
+    """Both steps may process events, so the volume is read between them and checked afterwards."""
+    fingerprint = volumes.fingerprint(volume)
+    runtime.prepare(tasks.compile_search)
+    ct = volumes.ct_from_volume(volume)
+    plan = runtime.run(_("Finding the landmarks..."), tasks.find_valve, ct, model_file)
+    if volumes.fingerprint(volume) != fingerprint:
+        raise InputError(_("The volume was changed or removed during the search."))
+    return plan
+
+
+def _show_alone(result: ValveResult) -> None:
+    """Another scan's points would be drawn on this one."""
+    views.show_volume(result.volume)
+    for other in all_results():
+        if markups := other.markups:
+            markups.SetDisplayVisibility(other == result)
+
+
+def _set_window(result: ValveResult) -> None:
+    views.set_window(result.volume, *display_window_hu(result.lumen_hu))

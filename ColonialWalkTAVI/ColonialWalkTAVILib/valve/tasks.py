@@ -1,0 +1,29 @@
+"""The work that needs numba. It may run in a child process, so this file imports neither slicer nor qt."""
+
+from collections.abc import Iterator
+
+from colonialwalk.arrays import Points
+from colonialwalk.ct.volume import CT
+from colonialwalk.valve.model import load_valve_model
+from colonialwalk.valve.plan import ValvePlan, plan_valve
+
+
+def compile_search() -> Iterator[float]:
+    from colonialwalk.valve.search import compile_steps
+
+    steps = compile_steps()
+    for done, step in enumerate(steps, start=1):
+        step()
+        yield done / len(steps)
+
+
+def find_valve(ct: CT, model_path: str | None) -> ValvePlan:
+    return plan_valve(ct, load_valve_model(model_path))
+
+
+def simulate(seed: int) -> tuple[CT, Points]:
+    """A scan, and its true landmarks in LPS millimetres."""
+    from colonialwalk.simulation.scan import simulate_scan
+
+    scan = simulate_scan(seed)
+    return scan.ct, scan.landmarks_lps_mm
