@@ -45,7 +45,9 @@ def check_simulated_scan(logic: ValveLogic) -> Array:
 def _check_views(landmarks_lps_mm: Points) -> None:
     position_ras_mm = dict(zip(NAMES, to_ras(landmarks_lps_mm), strict=True))
     held = {"Red": NAMES[HINGES], "Green": ("ostium_l",), "Yellow": ("ostium_r",)}
-    for view, matrix in _slice_to_ras().items():
+    matrices = _slice_to_ras()
+    assert matrices.keys() == held.keys(), "The self-test needs Slicer's main window"
+    for view, matrix in matrices.items():
         normal, centre_ras_mm = matrix[:3, 2], matrix[:3, 3]
         for name in held[view]:
             assert abs((position_ras_mm[name] - centre_ras_mm) @ normal) < 0.01, (
