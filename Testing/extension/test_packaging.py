@@ -1,0 +1,64 @@
+import ast
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from slicer_host.layout import REPOSITORY, build_merged_layout
+
+
+def files_under(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix() for path in files}
+
+
+def test_the_extension_and_the_engine_come_from_the_merged_layout(layout):
+    ours = {name: module for name, module in sys.modules.items() if name.lower().startswith("colonialwalk")}
+    assert {"ColonialWalkTAVI", "ColonialWalkTAVILib", "colonialwalk"} <= ours.keys()
+    assert [name for name, module in ours.items() if not Path(module.__file__).is_relative_to(layout)] == []
+
+
+def test_every_file_of_the_module_ships(layout):
+    assert files_under(REPOSITORY / "ColonialWalkTAVI") - files_under(layout) == {"CMakeLists.txt"}
+
+
+def test_only_modules_lie_where_slicer_looks_for_them(layout):
+    assert [path.name for path in layout.glob("*.py")] == ["ColonialWalkTAVI.py"]
+
+
+def test_a_listed_file_that_is_missing_fails_the_build(tmp_path, capfd):
+    source = tmp_path / "source"
+    shutil.copytree(
+        REPOSITORY / "ColonialWalkTAVI",
+        source / "ColonialWalkTAVI",
+        ignore=shutil.ignore_patterns("*.png", "colonialwalk"),
+    )
+    for name in ("CMakeLists.txt", "LICENSE", "README.md"):
+        shutil.copy(REPOSITORY / name, source)
+    with pytest.raises(subprocess.CalledProcessError):
+        build_merged_layout(tmp_path / "build", source)
+    assert "ColonialWalkTAVI.png" in capfd.readouterr().err
+
+
+def test_starting_slicer_imports_nothing_heavy(imported_at_start):
+    assert "ColonialWalkTAVILib.valve.panel" in imported_at_start
+    assert not imported_at_start & {"numba", "llvmlite", "SimpleITK", "scipy"}
+
+
+@pytest.mark.parametrize(
+    ("package", "forbidden"), [("scene", {"qt", "ctk"}), ("jobs", {"qt", "ctk", "slicer"})]
+)
+def test_layers_keep_to_their_imports(layout, package, forbidden):
+    sources = list((layout / "ColonialWalkTAVILib" / package).glob("*.py"))
+    statements = [node for source in sources for node in ast.walk(ast.parse(source.read_text()))]
+    imported = [alias.name for node in statements if isinstance(node, ast.Import) for alias in node.names]
+    imported += [node.module for node in statements if isinstance(node, ast.ImportFrom)]
+    assert "numpy" in imported
+    assert not {name.partition(".")[0] for name in imported} & forbidden
+
+
+def test_the_help_cites_the_paper_and_states_the_use(description):
+    assert "10.1371/journal.pone.0200317" in description.helpText
+    assert "not a medical device" in description.helpText

@@ -1,0 +1,1 @@
+# Stands for the packaging steps, which need a real Slicer build.

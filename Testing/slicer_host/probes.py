@@ -1,0 +1,55 @@
+"""What tests ask of the scene, and do to it."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import slicer
+from numpy.typing import ArrayLike, NDArray
+
+from slicer_host.faults import FaultLog
+
+
+def scene_state() -> dict[str, str]:
+    """Equal before and after means that nothing was added, removed or changed."""
+    nodes = slicer.util.getNodesByClass("vtkMRMLNode")
+    return {node.GetID(): f"modified at {node.GetMTime()}" for node in nodes}
+
+
+def slice_node(name: str) -> Any:
+    return slicer.mrmlScene.GetSingletonNode(name, "vtkMRMLSliceNode")
+
+
+def slice_to_ras(name: str) -> NDArray[np.float64]:
+    return slicer.util.arrayFromVTKMatrix(slice_node(name).GetSliceToRAS())
+
+
+def pixel_to_ras(name: str) -> NDArray[np.float64]:
+    """Holds the view's orientation, position, pan and zoom together."""
+    return slicer.util.arrayFromVTKMatrix(slice_node(name).GetXYToRAS())[:3, [0, 1, 3]]
+
+
+def put_under_transform(node: Any, to_parent_ras: ArrayLike) -> Any:
+    parent = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLLinearTransformNode")
+    slicer.util.updateTransformMatrixFromArray(parent, np.asarray(to_parent_ras))
+    node.SetAndObserveTransformNodeID(parent.GetID())
+    return parent
+
+
+def move_point(markups: Any, label: str, shift_ras_mm: ArrayLike) -> None:
+    index = markups.GetControlPointIndexByLabel(label)
+    markups.SetNthControlPointPositionWorld(
+        index, *np.add(markups.GetNthControlPointPositionWorld(index), shift_ras_mm)
+    )
+
+
+def save_scene(folder: Path) -> Path:
+    bundle = folder / "case.mrb"
+    assert slicer.mrmlScene.WriteToMRB(str(bundle))
+    return bundle
+
+
+def open_scene(bundle: Path, faults: FaultLog) -> None:
+    """Adds to what the scene holds, as Slicer's Add Data does."""
+    assert slicer.mrmlScene.ReadFromMRB(str(bundle), False)
+    faults.take("invalid orientation preset name: Reformat")  # Slicer logs this for any turned view
