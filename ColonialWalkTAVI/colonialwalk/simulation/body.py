@@ -15,22 +15,23 @@ from colonialwalk.simulation.tissues import Tissues
 class Patient:
     coats: list[Coat]  # in the order of painting
     landmarks_lps_mm: Points
+    mesh_lps_mm: Points  # of the left ventricle
     middle_lps_mm: Vector  # of the chest, at the valve's level
 
 
-def random_patient(rng: np.random.Generator, tissues: Tissues, stenosis: float) -> Patient:
-    """The aortic annulus is centred on the origin."""
+def random_patient(rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float) -> Patient:
+    """The aortic annulus is centred on the origin. `phase` runs from 0 to 1 through the beat."""
     chest = _Chest(rng, tissues)
-    heart = random_heart(rng, tissues, stenosis, chest.spine)
+    heart = random_heart(rng, tissues, stenosis, phase, chest.spine)
     coats = [*chest.trunk(), *chest.lungs(), *chest.abdomen(), *heart.fat, *chest.bones(), *chest.airways()]
-    return Patient([*coats, *heart.coats], heart.landmarks_lps_mm, chest.middle)
+    return Patient([*coats, *heart.coats], heart.landmarks_lps_mm, heart.ventricle.mesh_lps_mm, chest.middle)
 
 
 class _Chest:
     def __init__(self, rng: np.random.Generator, tissues: Tissues) -> None:
         self.rng, self.tissues = rng, tissues
         self.spine = np.array([rng.normal(-12, 7), rng.uniform(48, 74), 0.0])
-        self.front_mm, back_mm = -rng.uniform(50, 68), self.spine[1] + 52
+        self.front_mm, back_mm = -rng.uniform(50, 66), self.spine[1] + 52
         self.middle = np.array([self.spine[0], (self.front_mm + back_mm) / 2, 0.0])
         self.half_width_mm, self.half_depth_mm = rng.uniform(112, 148), (back_mm - self.front_mm) / 2
         self.dome_mm, self.top_mm = rng.normal(-42, 14), rng.normal(150, 12)

@@ -5,8 +5,9 @@ from numba import njit
 
 from colonialwalk.arrays import Array, Points, Vector
 from colonialwalk.ct.geometry import box_corners, transform
+from colonialwalk.ct.raster import block_around, coverage
 from colonialwalk.ct.volume import CT
-from colonialwalk.simulation.solids import Coat, Lathe, Rod, Sheet
+from colonialwalk.simulation.solids import Coat, Lathe, Rod, Sheet, Shell
 
 
 class Canvas:
@@ -24,6 +25,8 @@ class Canvas:
                 self._paint_rod(solid, coat)
             elif isinstance(solid, Lathe):
                 self._paint_lathe(solid, coat)
+            elif isinstance(solid, Shell):
+                self._paint_shell(solid, coat)
             else:
                 self._paint_sheet(solid, coat)
 
@@ -67,6 +70,15 @@ class Canvas:
         _lathe(
             self._hu, self._texture, box, steps, origin, bottom_mm, top_mm, table, limits, self._finish(coat)
         )
+
+    def _paint_shell(self, shell: Shell, coat: Coat) -> None:
+        index = (shell.vertices_mm - self._origin_mm) / self._spacing_mm
+        i, j, k = np.clip(index, 0, self._size - 1).astype(int).T
+        offsets_mm = coat.grow_mm + coat.rough_mm * self._texture[k, j, i]
+        index += offsets_mm[:, None] * shell.normals() / self._spacing_mm
+        block = block_around(index, self._size)
+        coat_hu = np.float32(coat.hu) + np.float32(coat.mottle_hu) * self._texture[block]
+        self._hu[block] += coverage(index, shell.triangles, block) * (coat_hu - self._hu[block])
 
     def _paint_sheet(self, sheet: Sheet, coat: Coat) -> None:
         points_mm, volumes_mm3 = sheet.grains()

@@ -10,7 +10,7 @@ from colonialwalk.ct.geometry import rotation, unit
 from colonialwalk.simulation.root import Root, random_root
 from colonialwalk.simulation.solids import Coat, Rod, blob, frame_along, tube
 from colonialwalk.simulation.tissues import Tissues
-from colonialwalk.simulation.ventricle import random_ventricle
+from colonialwalk.simulation.ventricle import Ventricle, ejecting, random_ventricle
 
 _ROOT_AXIS = np.array([-0.71, -0.10, 0.69])
 _ANTERIOR = np.array([0.08, -1.0, 0.0])
@@ -21,25 +21,28 @@ class Heart:
     fat: list[Coat]  # goes under the chest wall; the rest goes over it
     coats: list[Coat]
     landmarks_lps_mm: Points
+    ventricle: Ventricle
 
 
-def random_heart(rng: np.random.Generator, tissues: Tissues, stenosis: float, spine_lps_mm: Vector) -> Heart:
+def random_heart(
+    rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float, spine_lps_mm: Vector
+) -> Heart:
     """`spine_lps_mm` is the front of the spine at the valve's level."""
-    return _Builder(rng, tissues, stenosis, spine_lps_mm).heart()
+    return _Builder(rng, tissues, stenosis, phase, spine_lps_mm).heart()
 
 
 class _Builder:
     def __init__(
-        self, rng: np.random.Generator, tissues: Tissues, stenosis: float, spine_lps_mm: Vector
+        self, rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float, spine_lps_mm: Vector
     ) -> None:
         self.rng, self.tissues, self.stenosis, self.spine = rng, tissues, stenosis, spine_lps_mm
         self.size = float(np.clip(rng.normal(1.0, 0.07), 0.82, 1.2))
         self.pose = rotation(np.radians(rng.normal(0, (5, 7, 8))))
         axes = rotation(np.radians(rng.normal(0, 5.5, 3))) @ self.pose @ frame_along(_ROOT_AXIS, _ANTERIOR)
-        self.root: Root = random_root(rng, axes, self.size, stenosis)
+        self.root: Root = random_root(rng, axes, self.size, stenosis, ejecting(phase))
         self.mitral = self.by_root((-18.5, -2.5, -17), 1.8)
         apex = self.place((61, -37, -47), 6)
-        self.ventricle = random_ventricle(rng, self.mitral, apex, self.size, stenosis)
+        self.ventricle = random_ventricle(rng, self.root, self.mitral, apex, self.size, stenosis, phase)
 
     def place(self, usual_lps_mm: ArrayLike, scatter_mm: float = 2.5) -> Points:
         """Where points of the average heart lie in this one."""
@@ -73,17 +76,24 @@ class _Builder:
         left_atrium, veins = self.left_atrium(), self.pulmonary_veins()
         ascending, beyond = self.aorta()
         coronaries, plaques = self.coronaries()
-        outflow = tube(
-            [root.lumen.axis_lps_mm(-13), ventricle.cavity.axis_lps_mm(0.36 * ventricle.length_mm)],
-            self.radii([11, 14], 0.08),
-        )
         inflow = tube(
-            [self.mitral, left_atrium[0].start_mm], ventricle.mitral_radius_mm * np.array([0.92, 1.05])
+            [self.mitral, left_atrium[0].start_mm], ventricle.mitral_radius_mm * np.array([0.85, 1.05])
         )
         chambers = [*right_atrium, *right_ventricle, *left_atrium, *pulmonary[:5]]
         fat_mm, wall_mm = rng.uniform(0.2, 1.0) ** 2, rng.uniform(0.9, 1.9)
         fat = [
-            Coat([*chambers, *ascending, *superior, ventricle.muscle], t.fat_hu, 2.5 + 7 * fat_mm, 0.4),
+            Coat(
+                [
+                    blob(
+                        ventricle.outside_lps_mm(rng.normal(125, 10), 0.6, 3.0) - (0, 0, rng.uniform(30, 42)),
+                        (55, 50, 34),
+                    )
+                ],
+                t.organ_hu,
+            ),
+            Coat([blob(ventricle.outside_lps_mm(20, 0.93, 3.0), rng.uniform(5, 26, 3))], t.fat_hu),
+            Coat([*chambers, *ascending, *superior], t.fat_hu, 2.5 + 7 * fat_mm, 0.4),
+            Coat([ventricle.muscle], t.fat_hu, -0.5 + 7 * fat_mm, 0.8),
             Coat(
                 [blob(self.place((4, -4, 4)), self.radii((42, 40, 42), 0.05), self.pose)],
                 t.fat_hu + rng.uniform(0, 50),
@@ -97,35 +107,34 @@ class _Builder:
             Coat(right_atrium, t.right_heart_hu, 0, 0.6, t.mixing_hu),
             Coat(superior, t.superior_cava_hu, mottle_hu=0.15 * t.superior_cava_hu),
             Coat(right_ventricle, t.right_heart_hu, 0, 0.8, 0.4 * t.mixing_hu),
+            Coat(self.right_trabeculae(), t.myocardium_hu, 0, 0.5),
             Coat(pulmonary, t.right_heart_hu * rng.normal(1.03, 0.05)),
             Coat(left_atrium, t.wall_hu, wall_mm),
             Coat(coronaries, t.fat_hu * rng.uniform(0.3, 1), 1 + 4 * fat_mm, 0.4),
             Coat([*left_atrium, *veins], t.left_heart_hu, 0, 0.3, 0.02 * t.left_heart_hu),
-            Coat([ventricle.muscle], t.myocardium_hu, mottle_hu=5),
-            Coat(self.septum(), t.myocardium_hu, mottle_hu=5),
+            Coat([ventricle.muscle], t.myocardium_hu, mottle_hu=rng.uniform(3, 12)),
             Coat(
                 [root.sinuses, *ascending],
                 t.fat_hu * rng.uniform(0.3, 1),
                 wall_mm + 2.5 * fat_mm * rng.random(),
                 0.5,
             ),
-            Coat([root.lumen, *ascending, *beyond, *outflow], t.wall_hu, wall_mm),
-            Coat([*inflow, *outflow], t.left_heart_hu),
-            Coat([ventricle.cavity], t.left_heart_hu, 0, rng.uniform(0.2, 1.0), 0.02 * t.left_heart_hu),
-            Coat(ventricle.papillaries, t.myocardium_hu, 0, 0.6),
+            Coat([root.lumen, *ascending, *beyond], t.wall_hu, wall_mm),
+            Coat(inflow, t.left_heart_hu),
+            Coat(
+                [ventricle.cavity],
+                t.left_heart_hu,
+                0,
+                rng.uniform(0.1, 0.7),
+                rng.uniform(0.01, 0.07) * t.left_heart_hu,
+            ),
+            Coat(ventricle.trabeculae, t.myocardium_hu, 0, 0.4),
             Coat([ventricle.mitral_leaflets], t.wall_hu),
             Coat([root.lumen, *ascending, *beyond, *coronaries], t.aorta_hu, mottle_hu=0.015 * t.aorta_hu),
             Coat(root.leaflets, t.wall_hu),
             Coat([*root.calcium, *plaques], rng.uniform(700, 1500), 0, 0.3, 120),
         ]
-        return Heart(fat, coats, root.landmarks_lps_mm)
-
-    def septum(self) -> list[Rod]:
-        """The muscle under the right and left cusps; the rest of the outflow tract is fibrous."""
-        return tube(
-            self.by_root([(9, -8, -13), (11, 5, -8), (1, 13, -8), (-8, 15, -10)]),
-            self.radii([6, 8.5, 8.5, 6]),
-        )
+        return Heart(fat, coats, root.landmarks_lps_mm, ventricle)
 
     def right_atrium(self) -> list[Rod]:
         body = blob(self.place((-35, -4, -21)), self.radii((21, 26, 29), 0.1), self.pose)
@@ -135,13 +144,24 @@ class _Builder:
         return [body, *appendage, blob(self.by_root((-2, -29, -2)), self.radii((15, 14, 16)), self.root.axes)]
 
     def right_ventricle(self) -> list[Rod]:
-        cavity = self.ventricle.cavity
-        tip = cavity.axis_lps_mm(0.75 * self.ventricle.length_mm) + self.place((-18, -18, -7))
+        rng, beside = self.rng, self.ventricle.outside_lps_mm
+        depths = np.array([0.3, 0.55, rng.uniform(0.7, 0.88)])
         body = tube(
-            [self.place((-17, -20, -30)), self.place((6, -35, -32)), tip], self.radii([22, 21, 9], 0.1)
+            [self.place((-17, -20, -30)), self.place((4, -36, -33)), beside(45, depths[2], 4.0)],
+            self.radii([22, 21, 9], 0.1),
         )
+        # Three rods along the septum make its crescent.
+        for degrees, gap_mm, radii_mm in ((48, 10, [25, 22, 11]), (8, 5, [14, 11, 6]), (78, 7, [17, 14, 7])):
+            body += tube(beside(rng.normal(degrees, 5), depths, gap_mm), self.radii(radii_mm))
         path = [self.place((0, -30, -22)), *self.by_root([(27, 2, -4), (24, 19, 8)], 2.0)]
         return [*body, *tube(path, self.radii([20, 15.5, 13.5], 0.1))]
+
+    def right_trabeculae(self) -> list[Rod]:
+        rng, count = self.rng, self.rng.integers(0, 30)
+        starts = self.ventricle.outside_lps_mm(
+            rng.uniform(10, 80, count), rng.uniform(0.45, 0.85, count), rng.uniform(2, 18, count)
+        )
+        return [rod for start in starts for rod in tube([start, rng.normal(start, 5)], rng.uniform(0.7, 2.0))]
 
     def pulmonary(self) -> list[Rod]:
         fork = self.place((12, 16, 47))
@@ -200,7 +220,7 @@ class _Builder:
 
     def coronaries(self) -> tuple[list[Rod], list[Rod]]:
         """The arteries, and plaques on them."""
-        rng, root, muscle = self.rng, self.root, self.ventricle.muscle
+        rng, root, ventricle = self.rng, self.root, self.ventricle
         right_mouth, left_mouth = root.landmarks_lps_mm[6:]
 
         def leave(mouth: Vector, pull: ArrayLike, length_mm: float) -> Points:
@@ -213,9 +233,8 @@ class _Builder:
             *self.place([(-33, -40, -14), (-42, -38, -44), (-12, -4, -58)]),
         ]
         left = leave(left_mouth, (0.35, 0, -0.1), rng.uniform(7, 15))
-        length_mm = self.ventricle.length_mm
-        front = muscle.wall_lps_mm(np.radians([-52, -45, -35]), np.array([0.28, 0.55, 0.9]) * length_mm, -3)
-        around = muscle.wall_lps_mm(np.radians([-85, -125, -170]), 5.0, -4)
+        front = ventricle.outside_lps_mm(np.array([-52, -42, -30]), np.array([0.28, 0.55, 0.9]), 3.0)
+        around = ventricle.outside_lps_mm(np.array([-85, -125, -170]), 0.03, 4.0)
         right_mm, left_mm = rng.uniform(1.2, 2.3), rng.uniform(1.7, 2.7)
         arteries = [
             *tube([*right, *groove], right_mm * np.array([1.6, 1.1, 1, 1, 0.9, 0.85, 0.7])),

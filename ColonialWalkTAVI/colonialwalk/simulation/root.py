@@ -12,7 +12,7 @@ from colonialwalk.ct.geometry import affine, unit
 from colonialwalk.simulation.solids import Lathe, Rod, Sheet, blob, tube
 
 _SPOKES = 180
-_OUTFLOW_MM = 12.0
+_OUTFLOW_MM = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Root:
         return self.axes @ unit(local * (1, 1, 0))
 
 
-def random_root(rng: np.random.Generator, axes: Matrix, size: float, stenosis: float) -> Root:
+def random_root(rng: np.random.Generator, axes: Matrix, size: float, stenosis: float, is_open: bool) -> Root:
     """A root centred on the origin. `stenosis` runs from 0, a healthy valve, to 1."""
     radius_mm = size * rng.normal(11.9, 0.75)
     height_mm = 0.5 * (17.2 + 1.45 * radius_mm) * rng.normal(1, 0.07)
@@ -75,7 +75,7 @@ def random_root(rng: np.random.Generator, axes: Matrix, size: float, stenosis: f
     radii_mm += _sinus_bulge_mm(rng, levels_mm, cusps, junction_mm) * radius_mm / 12
     lumen = Lathe(affine(axes @ lean, np.zeros(3)), levels_mm, radii_mm)
 
-    opening = 0.0 if rng.random() < 0.6 else rng.uniform(0.3, 1.0) * (1 - 0.6 * stenosis)
+    opening = is_open * rng.uniform(0.3, 1.0) * (1 - 0.6 * stenosis)
     leaflets = _leaflets(rng, lumen, cusps, opening, rng.uniform(0.4, 1.2) + stenosis * rng.uniform(0.3, 2.0))
     ostium_angles = hinges[:2] + np.radians(np.clip(rng.normal((-11, -1), (14, 11)), -42, 42))
     ostium_heights_mm = np.clip(rng.normal((0.9, 0.83), 0.15) * height_mm, 7.0, junction_mm + 1)

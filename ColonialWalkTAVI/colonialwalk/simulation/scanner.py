@@ -1,6 +1,6 @@
 """What the scanner does to a patient: motion, blur, slices, noise and streaks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,15 @@ from colonialwalk.simulation.canvas import Canvas
 
 _HEART_LPS_MM = np.array([8.0, -8.0, -10.0])
 _NOISE_SCALE = 1000  # noise is filtered as integers
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedScan:
+    """The truth is where motion has left it in the scan."""
+
+    ct: CT
+    landmarks_lps_mm: Points
+    mesh_lps_mm: Points  # of the left ventricle
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,13 @@ def random_protocol(rng: np.random.Generator, gated: bool, thin: bool) -> Protoc
 
 def acquire(
     rng: np.random.Generator, patient: Patient, protocol: Protocol, low_lps_mm: Vector, high_lps_mm: Vector
-) -> tuple[CT, Points]:
-    """Scan a box. Returns the scan, and the landmarks where motion has left them in it."""
+) -> SimulatedScan:
+    """Scan a box."""
     # Thick slices are averaged from thinner ones, as in the scanner.
     painted_mm = np.array([protocol.pixel_mm] * 2 + [min(protocol.slice_mm, max(1.0, protocol.pixel_mm))])
     still = _paint(rng, patient, low_lps_mm, high_lps_mm, painted_mm)
-    moved, landmarks_lps_mm = _move(rng, still, patient.landmarks_lps_mm, protocol)
+    scan = _move(rng, SimulatedScan(still, patient.landmarks_lps_mm, patient.mesh_lps_mm), protocol)
+    moved = scan.ct
     spacing_mm = np.array([protocol.pixel_mm, protocol.pixel_mm, protocol.slice_mm])
     blur_mm = np.maximum(protocol.blur_mm, (0, 0, protocol.slice_mm))
     taps = [
@@ -59,7 +69,7 @@ def acquire(
         protocol.noise_hu
     )
     disturbance += _streaks(rng, ct) * np.float32(protocol.streaks_hu)
-    return CT(ct.hu + disturbance.astype(np.int16), ct.index_to_lps), landmarks_lps_mm
+    return replace(scan, ct=CT(ct.hu + disturbance.astype(np.int16), ct.index_to_lps))
 
 
 def smooth_noise(rng: np.random.Generator, size: Array, grain_voxels: Array) -> Array:
@@ -86,22 +96,27 @@ def _paint(
     return ct
 
 
-def _move(
-    rng: np.random.Generator, ct: CT, landmarks_lps_mm: Points, protocol: Protocol
-) -> tuple[CT, Points]:
+def _move(rng: np.random.Generator, scan: SimulatedScan, protocol: Protocol) -> SimulatedScan:
     """The heart beats while the table advances, so each level sees it in another place."""
     if protocol.step_mm + protocol.ghost_mm < 0.3 * protocol.pixel_mm:
-        return ct, landmarks_lps_mm
+        return scan
+    ct = scan.ct
     nodes_mm = node_positions_lps_mm(ct, np.array([20.0, 20.0, 2.0]))
     reach = np.exp(-((np.linalg.norm(nodes_mm - _HEART_LPS_MM, axis=-1, keepdims=True) / 62) ** 4))
     beat = 2 * np.pi * (nodes_mm[..., 2:] / rng.uniform(25, 70) + rng.random())
     way = unit(rng.normal((0.6, -0.6, -0.3), 0.45))
     step_mm = protocol.step_mm * np.tanh(1.5 * np.sin(beat)) * reach * way
     ghost_mm = protocol.ghost_mm * (0.65 + 0.35 * np.cos(beat)) * reach * unit(rng.normal(way, 0.4))
+    from_ventricle = (nodes_mm - scan.mesh_lps_mm.mean(axis=0)) / 30
+    squeeze = 1.6 * from_ventricle * np.exp(-np.sum(from_ventricle**2, axis=-1, keepdims=True) / 2)
+    ghost_mm += rng.random() * protocol.ghost_mm * np.cos(beat) * squeeze
     hu = Warp(step_mm + ghost_mm).scan(ct).hu
     if protocol.ghost_mm:
         hu = (hu + Warp(step_mm - ghost_mm).scan(ct).hu) / 2
-    return CT(hu, ct.index_to_lps), Warp(step_mm).points(ct, landmarks_lps_mm)
+    moved = Warp(step_mm).points
+    return SimulatedScan(
+        CT(hu, ct.index_to_lps), moved(ct, scan.landmarks_lps_mm), moved(ct, scan.mesh_lps_mm)
+    )
 
 
 def _streaks(rng: np.random.Generator, ct: CT) -> Array:

@@ -1,4 +1,4 @@
-"""The three kinds of solid that a simulated patient is made of. Positions are LPS millimetres."""
+"""The kinds of solid that a simulated patient is made of. Positions are LPS millimetres."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,6 +45,20 @@ class Lathe:
 
 
 @dataclass(frozen=True, eq=False)
+class Shell:
+    """The inside of a closed surface."""
+
+    vertices_mm: Points
+    triangles: Array
+
+    def normals(self) -> Points:
+        a, b, c = self.vertices_mm[self.triangles.T]
+        sums = np.zeros_like(self.vertices_mm)
+        np.add.at(sums, self.triangles, np.cross(b - a, c - a)[:, None])
+        return unit(sums)
+
+
+@dataclass(frozen=True, eq=False)
 class Sheet:
     """A membrane, which may be far thinner than a voxel."""
 
@@ -66,7 +80,7 @@ class Sheet:
 class Coat:
     """Solids and how to paint them. Painting one twice, grown first, gives it a wall."""
 
-    solids: Sequence[Rod | Lathe | Sheet]
+    solids: Sequence[Rod | Lathe | Shell | Sheet]
     hu: float
     grow_mm: float = 0.0
     rough_mm: float = 0.0

@@ -33,7 +33,7 @@ def random_tissues(rng: np.random.Generator, gated: bool) -> Tissues:
         superior_cava_hu=cava,
         inferior_cava_hu=rng.uniform(60, max(70, 0.8 * right)),
         mixing_hu=right * rng.uniform(0.02, 0.22),
-        myocardium_hu=rng.uniform(50, 85) + aorta * rng.uniform(0.02, 0.1),
+        myocardium_hu=rng.uniform(50, 85) + aorta * rng.uniform(0.02, 0.11 if gated else 0.2),
         wall_hu=rng.uniform(35, 90),
         fat_hu=rng.uniform(-110, -55),
         muscle_hu=rng.uniform(35, 65),

@@ -39,9 +39,8 @@ def simulated_examples(rng: np.random.Generator, with_whole: bool) -> Examples:
     gated = rng.random() < 0.45
     patient, protocol = random_examination(rng, gated, thin=gated or rng.random() < 0.5)
     centre = valve_centre_lps_mm(patient.landmarks_lps_mm)
-    examples = _local(
-        rng, *acquire(rng, patient, protocol, centre - _PATCH_RADIUS_MM, centre + _PATCH_RADIUS_MM)
-    )
+    scan = acquire(rng, patient, protocol, centre - _PATCH_RADIUS_MM, centre + _PATCH_RADIUS_MM)
+    examples = _local(rng, scan.ct, scan.landmarks_lps_mm)
     if with_whole:
         low_mm, high_mm = chest_box_lps_mm(rng, patient)
         if rng.random() < 0.3:
@@ -55,7 +54,8 @@ def simulated_examples(rng: np.random.Generator, with_whole: bool) -> Examples:
             step_mm=0,
             ghost_mm=0,
         )
-        examples += _whole(rng, *acquire(rng, patient, coarse, low_mm, high_mm))
+        scan = acquire(rng, patient, coarse, low_mm, high_mm)
+        examples += _whole(rng, scan.ct, scan.landmarks_lps_mm)
     return examples
 
 
