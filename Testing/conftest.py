@@ -13,13 +13,12 @@ def pytest_addoption(parser):
 def labelled_scans(request, tmp_path_factory):
     """Paths of scans, each with its valve.mrk.json beside it."""
     # Imported late: the extension's tests choose where the engine comes from.
-    from colonialwalk.simulation.scan import simulate_scan
-    from colonialwalk.study.dataset import labelled_cases, write_case
+    from colonialwalk.study.cases import cohort_scan
+    from colonialwalk.study.dataset import scan_path, write_simulated_case
 
     dataset = request.config.getoption("--scans")
     if dataset is None:
         dataset = tmp_path_factory.mktemp("dataset")
         for seed in (1, 2):
-            scan = simulate_scan(seed)
-            write_case(dataset / f"case_{seed}", scan.ct, scan.landmarks_lps_mm)
-    return [case.scan_path for case in labelled_cases([dataset])]
+            write_simulated_case(dataset / f"case_{seed}", cohort_scan("gated", 0, seed))
+    return [scan_path(labels.parent) for labels in sorted(dataset.glob("*/valve.mrk.json"))]

@@ -1,11 +1,16 @@
-"""Writing files so that a failure leaves the earlier ones whole."""
+"""Writing files so that a failure leaves the earlier ones whole, and a user's edits are not lost."""
 
+import hashlib
+import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from colonialwalk.errors import InputError
+
+Content = bytes | Callable[[Path], object]  # or a function that writes it to a path
 
 
 @contextmanager
@@ -20,11 +25,64 @@ def replaced(path: Path) -> Iterator[Path]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
-def write_together(folder: Path, contents: Mapping[str, bytes]) -> None:
+def write_together(folder: Path, contents: Mapping[str, Content]) -> None:
     """No file is replaced until all have been written."""
     with ExitStack() as drafts:
         for name, content in contents.items():
-            drafts.enter_context(replaced(folder / name)).write_bytes(content)
+            _draft(drafts, folder / name, content)
+
+
+def write_result(
+    folder: Path, record_name: str, record: dict[str, Any], contents: Mapping[str, Content], overwrite: bool
+) -> None:
+    """Write files, and a JSON record that lists their checksums, in place of an earlier result.
+
+    A file that does not match the earlier record is the user's work, and is replaced only on request.
+    """
+    earlier = _recorded_checksums(folder / record_name)
+    present = [name for name in earlier | dict(contents) if (folder / name).is_file()]
+    if not overwrite and (
+        edited := [name for name in present if _checksum(folder / name) != earlier.get(name)]
+    ):
+        raise InputError(
+            f"{folder} holds {', '.join(edited)}, edited or not written by colonialwalk. "
+            "Choose another folder, or replace it with --overwrite."
+        )
+    with ExitStack() as drafts:
+        checksums = {
+            name: _checksum(_draft(drafts, folder / name, content)) for name, content in contents.items()
+        }
+        _draft(drafts, folder / record_name, json_bytes(record | {"files": checksums}))
+    for name in set(present) - set(contents):
+        (folder / name).unlink()
+
+
+def json_bytes(document: Any) -> bytes:
+    return json.dumps(document, indent=2, allow_nan=False).encode() + b"\n"
+
+
+def _draft(drafts: ExitStack, path: Path, content: Content) -> Path:
+    if path.is_dir():  # or it would fail only after other files had been replaced
+        raise InputError(f"Cannot write {path}: it is a folder.")
+    draft = drafts.enter_context(replaced(path))
+    if isinstance(content, bytes):
+        draft.write_bytes(content)
+    else:
+        content(draft)
+    return draft
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _recorded_checksums(record: Path) -> dict[str, str]:
+    try:
+        listed = json.loads(record.read_bytes())["files"].items()
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return {}
+    return {name: checksum for name, checksum in listed if Path(name).name == name}

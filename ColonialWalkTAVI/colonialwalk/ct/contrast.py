@@ -5,6 +5,8 @@ import numpy as np
 from colonialwalk.arrays import Vector
 from colonialwalk.ct.volume import AIR_HU, CT
 
+LEAST_CONTRAST_HU = 120.0  # plain blood is about 45 HU, and the weakest usable scans reach 150
+
 _CUBE = np.mgrid[-1:1:9j, -1:1:9j, -1:1:9j].reshape(3, -1).T
 _BALL = _CUBE[np.linalg.norm(_CUBE, axis=1) <= 1]
 
@@ -12,8 +14,8 @@ _BALL = _CUBE[np.linalg.norm(_CUBE, axis=1) <= 1]
 def lumen_level_hu(ct: CT, centre_lps_mm: Vector, radius_mm: float = 8.0) -> float:
     """The median in a ball, which leaflets, calcium and streaks hardly move. Air, outside the scan."""
     points_lps_mm = centre_lps_mm + radius_mm * _BALL
-    i, j, k = np.rint(ct.to_index(points_lps_mm[ct.contains(points_lps_mm)])).astype(int).T
-    return float(np.median(ct.hu[k, j, i])) if len(i) else AIR_HU
+    inside = points_lps_mm[ct.contains(points_lps_mm)]
+    return float(np.median(ct.hu_at(inside))) if len(inside) else AIR_HU
 
 
 def display_window_hu(lumen_hu: float) -> tuple[float, float]:

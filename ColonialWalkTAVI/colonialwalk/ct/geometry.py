@@ -28,3 +28,10 @@ def rotation(axis_times_radians: Points) -> Matrix:
     angle = np.linalg.norm(axis_times_radians, axis=-1)[..., None, None]
     skew = np.cross(np.eye(3), axis_times_radians[..., None, :])
     return np.eye(3) + np.sinc(angle / np.pi) * skew + np.sinc(angle / (2 * np.pi)) ** 2 / 2 * skew @ skew
+
+
+def frame_along(z_axis: Vector, towards_x: Vector) -> Matrix:
+    """Right-handed unit axes, as columns."""
+    z = unit(z_axis)
+    x = unit(towards_x - (towards_x @ z) * z)
+    return np.c_[x, np.cross(z, x), z]

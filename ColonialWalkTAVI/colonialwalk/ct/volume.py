@@ -70,6 +70,14 @@ class CT:
         index = self.to_index(points_lps_mm)
         return ((index >= -0.5) & (index < self.size - 0.5)).all(axis=-1)
 
+    def hu_at(self, points_lps_mm: Points) -> Array:
+        """The nearest voxels' values. Outside the scan is air."""
+        inside = self.contains(points_lps_mm)
+        i, j, k = np.floor(self.to_index(points_lps_mm[inside]) + 0.5).astype(int).T
+        hu = np.full(inside.shape, AIR_HU)
+        hu[inside] = np.fmax(self.hu[k, j, i], AIR_HU)
+        return hu
+
 
 def _by(lengths: Array) -> str:
     return " x ".join(f"{length:.4g}" for length in lengths)

@@ -8,22 +8,29 @@ from colonialwalk.ct.sampling import Field
 from colonialwalk.learning.models import Cascade
 
 
-def refine(field: Field, cascade: Cascade, starts_lps_mm: Points, stages: slice = slice(None)) -> Points:
-    """Run each start [start, point, 3] through the stages."""
+def refine(field: Field, cascade: Cascade, starts_lps_mm: Points, frames: Matrix | None = None) -> Points:
+    """Run each start [start, point, 3] through the stages.
+
+    A shape has a frame of its own, fitted anew at each stage. A lone point needs `frames`, one per start.
+    """
     shapes_lps_mm = np.array(starts_lps_mm, np.float64, order="C")
-    if shapes_lps_mm.shape[1:] != cascade.mean_shape_mm.shape:
-        raise ValueError(
-            f"Expected shapes of {len(cascade.mean_shape_mm)} points, not {shapes_lps_mm.shape}."
-        )
-    per_stage = (cascade.anchors, cascade.offsets_mm, cascade.splits, cascade.leaves, cascade.leaf_unit_mm)
-    _refine(
-        field.values,
-        field.lps_to_index,
-        shapes_lps_mm,
-        cascade.mean_shape_mm,
-        *(a[stages] for a in per_stage),
+    count, points = len(shapes_lps_mm), len(cascade.mean_shape_mm)
+    if shapes_lps_mm.shape != (count, points, 3) or (frames is None) == (points == 1):
+        raise ValueError(f"Expected shapes of {points} points, with frames for lone points only.")
+    given = (
+        np.empty((0, 3, 3))
+        if frames is None
+        else np.array(np.broadcast_to(frames, (count, 3, 3)), float, order="C")
     )
+    stages = (cascade.anchors, cascade.offsets_mm, cascade.splits, cascade.leaves, cascade.leaf_unit_mm)
+    _refine(field.values, field.lps_to_index, shapes_lps_mm, given, cascade.mean_shape_mm, *stages)
     return shapes_lps_mm
+
+
+def consensus(shapes_mm: Points) -> tuple[Points, Array]:
+    """The median shape, and for each point the median distance of the starts from it."""
+    median_mm = np.median(shapes_mm, axis=0)
+    return median_mm, np.median(np.linalg.norm(shapes_mm - median_mm, axis=-1), axis=0)
 
 
 def frames_of(shapes_mm: Points, mean_shape_mm: Points) -> Matrix:
@@ -36,7 +43,7 @@ def read_probes(
 ) -> Array:
     """The values [shape, probe] at `shape[anchor] + frame @ offset`."""
     values = np.empty((len(shapes_lps_mm), len(anchors)), np.uint8)
-    shapes_lps_mm, frames = np.ascontiguousarray(shapes_lps_mm), np.ascontiguousarray(frames)
+    shapes_lps_mm, frames = np.array(shapes_lps_mm, order="C"), np.array(frames, order="C")
     _read(field.values, field.lps_to_index, shapes_lps_mm, frames, anchors, offsets_mm, values)
     return values
 
@@ -65,7 +72,7 @@ def _frames(shapes: Points, mean: Points) -> Matrix:
             determinant = (
                 turn[0, 0] * cofactors[0, 0] + turn[0, 1] * cofactors[0, 1] + turn[0, 2] * cofactors[0, 2]
             )
-            # The floor keeps a collapsed shape finite, and turns a mirrored one back into a rotation.
+            # The floor keeps the frame of a collapsed shape finite.
             gain = 0.5 / max(abs(determinant), 1e-3)
             for i in range(3):
                 for j in range(3):
@@ -113,14 +120,14 @@ def _read(
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def _refine(
-    field: Array, to_index: Affine, shapes: Points, mean: Points, anchors: Array, offsets: Array, splits: Array,
-    leaves: Array, leaf_unit: Array,
+    field: Array, to_index: Affine, shapes: Points, given: Matrix, mean: Points, anchors: Array,
+    offsets: Array, splits: Array, leaves: Array, leaf_unit: Array,
 ) -> None:  # fmt: skip
     stages, trees, nodes_per_tree, dimensions = leaves.shape
     values = np.empty((len(shapes), anchors.shape[1]), np.uint8)
     nodes, update = np.empty(trees, np.uint32), np.empty(dimensions, np.int32)
     for stage in range(stages):
-        frames = _frames(shapes, mean)
+        frames = given if len(given) else _frames(shapes, mean)
         _read(field, to_index, shapes, frames, anchors[stage], offsets[stage], values)
         tests, moves = splits[stage], leaves[stage]
         for n in range(len(shapes)):

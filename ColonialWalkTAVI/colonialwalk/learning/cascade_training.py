@@ -1,11 +1,12 @@
 """Training the shape cascade by least-squares boosting, stage after stage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
 
-from colonialwalk.arrays import Array, Points
+from colonialwalk.arrays import Array, Matrix, Points
 from colonialwalk.ct.sampling import Field
 from colonialwalk.learning.cascade import frames_of, read_probes, refine
 from colonialwalk.learning.chance import random_offsets_mm
@@ -16,6 +17,7 @@ from colonialwalk.learning.trees import grow_tree, leaves_of
 _GROWN_ON = 6000
 _JUDGED_ON = 400
 _MIN_SAMPLES = 16
+_SPLIT_DIMENSIONS = 12
 _PRIOR_SAMPLES = 20  # pulls the update of a leaf with few samples towards zero
 
 
@@ -34,84 +36,144 @@ def in_frames(vectors: Points, frames: Array) -> Points:
     return vectors @ np.linalg.inv(frames).transpose(0, 2, 1)
 
 
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Starts in one field and where each should go, [start, point, 3]. A truth that is NaN pulls nothing."""
+
+    field: Field
+    starts_lps_mm: Points
+    truths_lps_mm: Points  # or [point, 3], for all starts
+    frames: Matrix | None = None  # for lone points, one per start
+
+
 def train_cascade(
-    rng: np.random.Generator,
-    fields: Sequence[Field],
-    truths_lps_mm: Points,
-    starts_lps_mm: Points,
-    mean_mm: Points,
-    settings: CascadeTraining,
-    on_stage: Callable[[], None] = lambda: None,
+    rng: np.random.Generator, lessons: Sequence[Lesson], mean_mm: Points, settings: CascadeTraining
 ) -> Cascade:
-    """Learn to move `starts_lps_mm` [field, start, point, 3] to the truths. Points that are NaN pull nothing."""
-    shapes = starts_lps_mm
-    stages = []
+    """Every start counts alike, so a lesson's weight is its number of starts."""
+    stages: list[Cascade] = []
     for reach_mm in np.geomspace(*settings.reach_mm, settings.stages):
-        stage = _train_stage(rng, fields, truths_lps_mm, shapes, mean_mm, reach_mm, settings)
-        shapes = np.array([refine(field, stage, own) for field, own in zip(fields, shapes, strict=True)])
-        stages.append(stage)
-        on_stage()
-    names = ("anchors", "offsets_mm", "splits", "leaves", "leaf_unit_mm")
-    return Cascade(mean_mm, *(np.concatenate([getattr(stage, name) for stage in stages]) for name in names))
+        if stages:
+            lessons = [
+                replace(one, starts_lps_mm=refine(one.field, stages[-1], one.starts_lps_mm, one.frames))
+                for one in lessons
+            ]
+        stages.append(_train_stage(rng, lessons, mean_mm, reach_mm, settings))
+    return _joined(stages)
 
 
 def _train_stage(
     rng: np.random.Generator,
-    fields: Sequence[Field],
-    truths_lps_mm: Points,
-    shapes_lps_mm: Points,
+    lessons: Sequence[Lesson],
     mean_mm: Points,
     reach_mm: float,
     settings: CascadeTraining,
 ) -> Cascade:
-    anchors = (np.arange(settings.probes) % len(mean_mm)).astype(np.int16)
+    anchors = (np.arange(settings.probes) // 2 % len(mean_mm)).astype(np.int16)
     offsets_mm = random_offsets_mm(rng, settings.probes, reach_mm)
-    drawn = rng.permutation(shapes_lps_mm.shape[1])[: -(-settings.fitted_on // len(fields))]
-    count = len(fields) * len(drawn)
-    values = np.empty((count, settings.probes), np.uint8)
-    residuals_mm = np.empty((count, mean_mm.size), np.float32)
-    shuffled = rng.permutation(count).reshape(len(fields), -1)
-    for field, truth, shapes, rows in zip(
-        fields, truths_lps_mm, shapes_lps_mm[:, drawn], shuffled, strict=True
+    share = min(settings.fitted_on / sum(len(lesson.starts_lps_mm) for lesson in lessons), 1)
+    counts = [int(np.ceil(share * len(lesson.starts_lps_mm))) for lesson in lessons]
+    values = np.empty((sum(counts), settings.probes), np.uint8)
+    residuals_mm = np.empty((sum(counts), mean_mm.size), np.float32)
+    for lesson, rows in zip(
+        lessons, np.split(rng.permutation(sum(counts)), np.cumsum(counts)[:-1]), strict=True
     ):
-        frames = frames_of(shapes, mean_mm)
-        values[rows] = read_probes(field, shapes, frames, anchors, offsets_mm)
-        residuals_mm[rows] = in_frames(np.nan_to_num(truth - shapes), frames).reshape(len(rows), -1)
+        drawn = rng.permutation(len(lesson.starts_lps_mm))[: len(rows)]
+        shapes = lesson.starts_lps_mm[drawn]
+        truths = np.broadcast_to(lesson.truths_lps_mm, lesson.starts_lps_mm.shape)[drawn]
+        frames = frames_of(shapes, mean_mm) if lesson.frames is None else lesson.frames[drawn]
+        values[rows] = read_probes(lesson.field, shapes, frames, anchors, offsets_mm)
+        residuals_mm[rows] = in_frames(np.nan_to_num(truths - shapes), frames).reshape(len(rows), -1)
 
-    splits, leaves_mm = _boost(rng, values, residuals_mm, anchors, settings)
-    unit_mm = max(np.abs(leaves_mm).max(), 1e-6) / UNIT
+    splits, leaves_mm = _boost(rng, values, residuals_mm, anchors, mean_mm, settings)
+    unit_mm = np.float32(max(np.abs(leaves_mm).max(), 1e-6) / UNIT)
     leaves = np.rint(leaves_mm / unit_mm).astype(np.int8)
-    return Cascade(
-        mean_mm, anchors[None], offsets_mm[None], splits[None], leaves[None], np.array([unit_mm], np.float32)
-    )
+    return Cascade(mean_mm, anchors[None], offsets_mm[None], splits[None], leaves[None], np.array([unit_mm]))
 
 
 def _boost(
-    rng: np.random.Generator, values: Array, residuals_mm: Array, anchors: Array, settings: CascadeTraining
+    rng: np.random.Generator,
+    values: Array,
+    residuals_mm: Array,
+    anchors: Array,
+    mean_mm: Points,
+    settings: CascadeTraining,
 ) -> tuple[Array, Array]:
-    by_probe = np.ascontiguousarray(values.T)
+    by_probe = _transposed(values)
     splits, leaves_mm = [], []
     for _ in range(settings.trees):
         # A run of the shuffled samples chooses the splits; all of them set the leaves.
         first = rng.integers(max(len(values) - _GROWN_ON, 0) + 1)
         rows = slice(first, first + _GROWN_ON)
-        columns, probes = slice(None), None
+        targets, probes = residuals_mm[rows], None
         if rng.random() < settings.focus:
-            point = rng.choice(anchors)
-            columns, probes = slice(3 * point, 3 * point + 3), np.flatnonzero(anchors == point)
+            points = np.argsort(np.linalg.norm(mean_mm - rng.choice(mean_mm), axis=1))[
+                : settings.neighbourhood
+            ]
+            targets = targets[:, (3 * points[:, None] + np.arange(3)).ravel()]
+            probes = np.flatnonzero(np.isin(anchors, points))
+        if targets.shape[1] > _SPLIT_DIMENSIONS:  # a random projection keeps the variance, at far less cost
+            targets = _projected(
+                np.ascontiguousarray(targets),
+                rng.standard_normal((_SPLIT_DIMENSIONS, targets.shape[1]), np.float32),
+            )
         tree = grow_tree(
             rng,
             values[rows],
-            residuals_mm[rows, columns],
+            targets,
             depth=settings.depth,
             candidates=settings.candidates,
             judged_on=_JUDGED_ON,
             min_samples=_MIN_SAMPLES,
             probes=probes,
+            paired=settings.paired,
         )
         splits.append(tree)
         leaves_mm.append(_fit_leaves(leaves_of(tree, by_probe), len(tree), residuals_mm, settings.shrinkage))
     return np.array(splits), np.array(leaves_mm)
+
+
+def _joined(stages: Sequence[Cascade]) -> Cascade:
+    """One cascade, without the probes that no split uses."""
+    used = [np.unique(stage.splits[..., :2]) for stage in stages]
+    anchors, offsets_mm, splits = [], [], []
+    for stage, probes in zip(stages, used, strict=True):
+        kept = np.resize(probes, max(map(len, used)))
+        anchors.append(stage.anchors[0, kept])
+        offsets_mm.append(stage.offsets_mm[0, kept])
+        splits.append(stage.splits[0].copy())
+        splits[-1][..., :2] = np.searchsorted(probes, splits[-1][..., :2])
+    leaves, units_mm = (
+        np.concatenate([s.leaves for s in stages]),
+        np.concatenate([s.leaf_unit_mm for s in stages]),
+    )
+    return Cascade(
+        stages[0].mean_shape_mm, np.array(anchors), np.array(offsets_mm), np.array(splits), leaves, units_mm
+    )
+
+
+@njit(cache=True, nogil=True)
+def _transposed(values: Array) -> Array:
+    """In blocks: several times faster than numpy's copy, on a table of bytes this large."""
+    out = np.empty(values.shape[::-1], values.dtype)
+    for start in range(0, len(values), 64):
+        block = values[start : start + 64]
+        for probe in range(values.shape[1]):
+            column = out[probe, start : start + 64]
+            for n in range(len(block)):
+                column[n] = block[n, probe]
+    return out
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _projected(rows: Array, directions: Array) -> Array:
+    """Not by BLAS, whose sums, and so the model, would depend on its number of threads."""
+    out = np.empty((len(rows), len(directions)), np.float32)
+    for n, d in np.ndindex(out.shape):
+        total = np.float32(0)
+        for i in range(rows.shape[1]):
+            total += rows[n, i] * directions[d, i]
+        out[n, d] = total
+    return out
 
 
 @njit(cache=True, nogil=True, fastmath=True)

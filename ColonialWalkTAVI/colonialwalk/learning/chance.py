@@ -23,3 +23,13 @@ def random_frames(rng: np.random.Generator, count: int, turn_degrees: float, str
 def points_in_field(rng: np.random.Generator, field: Field, shape: tuple[int, ...]) -> Points:
     index = rng.uniform(0, np.array(field.values.shape[::-1]) - 1, (*shape, 3))
     return transform(np.linalg.inv(field.lps_to_index), index)
+
+
+def scattered_starts(rng: np.random.Generator, shape_mm: Points, count: int, shift_mm: float) -> Points:
+    """The shape itself, then copies that are a little turned, stretched and shifted."""
+    centre_mm = shape_mm.mean(axis=0)
+    frames = random_frames(rng, count - 1, 6.0, 0.05)
+    copies = (shape_mm - centre_mm) @ frames.transpose(0, 2, 1) + rng.normal(
+        centre_mm, shift_mm, (count - 1, 1, 3)
+    )
+    return np.concatenate([shape_mm[None], copies])

@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from colonialwalk.files import replaced
 
 FORMAT = 1
 MAX_BYTES = 512 * 2**20
+BUNDLED_FOLDER = Path(__file__).parent.parent / "models"
 
 Model = TypeVar("Model")
 Parts = dict[str, dict[str, Array]]
@@ -48,7 +50,15 @@ def write_model(
 
 
 def read_model(path: Path, kind: str, build: Callable[[ModelCard, dict[str, Any], Parts], Model]) -> Model:
-    """Whatever `build` finds amiss is reported as a broken file."""
+    """Whatever `build` finds amiss is reported as a broken file. A file is read again only if it has changed."""
+    if not path.is_file():
+        raise InputError(f"There is no model file at {path}.")
+    status = path.stat()
+    return _read(path.absolute(), kind, build, (status.st_ino, status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=4)
+def _read(path: Path, kind: str, build: Callable[..., Any], _version: tuple[int, ...]) -> Any:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

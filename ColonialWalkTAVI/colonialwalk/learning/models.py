@@ -39,6 +39,7 @@ class Cascade:
     """Stages of boosted trees that move a shape of any number of points towards the truth.
 
     Offsets and updates are in the frame of `mean_shape_mm`, and turn and scale with the current shape.
+    A cascade on one point is given its frame, and serves to settle that point on an edge or a corner.
     """
 
     mean_shape_mm: Array  # float64 [point, 3], centred
@@ -50,7 +51,7 @@ class Cascade:
 
     def __post_init__(self) -> None:
         points, _ = _checked("mean_shape_mm", self.mean_shape_mm, np.float64, (0, 3), MAX_REACH_MM)
-        if np.linalg.matrix_rank(self.mean_shape_mm, 0.1) < 3:
+        if points > 1 and np.linalg.matrix_rank(self.mean_shape_mm, 0.1) < 3:
             raise ValueError("mean_shape_mm is flat")
         stages, probes = _checked("anchors", self.anchors, np.int16, (0, 0))
         _check_indices("anchors", self.anchors, points)

@@ -31,6 +31,9 @@ class WalkSettings:
             raise ValueError(f"consensus is {self.consensus!r}, not one of {get_args(Consensus)}")
 
 
+GLOBAL_WALK = WalkSettings(step_mm=7.0, steps=44, approach_steps=32)
+
+
 @dataclass(frozen=True)
 class DirectionTraining:
     reach_mm: float  # of the longest probe
@@ -45,6 +48,10 @@ class DirectionTraining:
     normalised: bool = False  # the paper's feature
 
 
+GLOBAL_TREES = 3
+GLOBAL_TRAINING = DirectionTraining(reach_mm=80, spread_mm=60, samples=500_000, depth=15, turn_degrees=6.0)
+
+
 @dataclass(frozen=True)
 class CascadeTraining:
     stages: int
@@ -55,4 +62,6 @@ class CascadeTraining:
     probes: int  # per stage
     candidates: int = 128
     fitted_on: int = 40_000  # samples drawn anew for each stage
-    focus: float = 0.0  # share of the trees that split for one point's sake, on its own probes
+    focus: float = 0.0  # share of the trees that split for one neighbourhood's sake, on its own probes
+    neighbourhood: int = 1  # points
+    paired: bool = False  # each probe is only ever compared with one partner, as in the paper

@@ -19,12 +19,14 @@ def grow_tree(
     judged_on: int,
     min_samples: int,
     probes: Array | None = None,
+    paired: bool = False,
     divisors: Array | None = None,
 ) -> Array:
     """The splits of a tree that keeps the variance of `targets` [sample, dimension] small in its leaves.
 
     `values` is uint8 [sample, probe]. Each node tries `candidates` random pairs of `probes`, each with one
     random threshold, on at most `judged_on` of its samples. Those are the first, so shuffle beforehand.
+    If `paired`, the only pairs are 0 with 1, 2 with 3, and so on.
     """
     probes = np.arange(values.shape[1]) if probes is None else probes
     divisors = np.full(len(values), FEATURE_SCALE) if divisors is None else divisors
@@ -33,6 +35,7 @@ def grow_tree(
         divisors.astype(np.int32),
         np.ascontiguousarray(targets, np.float32),
         probes.astype(np.uint16),
+        paired,
         depth,
         candidates,
         judged_on,
@@ -66,6 +69,7 @@ def _best_split(
     targets: Array,
     samples: Array,
     probes: Array,
+    paired: bool,
     candidates: int,
     state: Array,
 ) -> tuple[int, int, int]:
@@ -73,6 +77,8 @@ def _best_split(
     thresholds = np.empty(candidates, np.int32)
     for c in range(candidates):
         first[c], second[c] = probes[_draw(state, len(probes))], probes[_draw(state, len(probes))]
+        if paired:
+            second[c] = first[c] ^ 1
         # Between two samples' features, so that it lies where the samples are.
         total = 0
         for _ in range(2):
@@ -115,7 +121,7 @@ def _best_split(
 
 @njit(cache=True, nogil=True)
 def _grow(
-    values: Array, divisors: Array, targets: Array, probes: Array, depth: int, candidates: int, judged_on: int,
+    values: Array, divisors: Array, targets: Array, probes: Array, paired: bool, depth: int, candidates: int, judged_on: int,
     min_samples: int, seed: np.uint64,
 ) -> Array:  # fmt: skip
     state = np.full(1, seed)
@@ -128,7 +134,9 @@ def _grow(
         a, b, threshold = 0, 0, np.int64(_NEVER)
         if end - start >= min_samples:
             judges = order[start : min(end, start + judged_on)]
-            a, b, threshold = _best_split(values, divisors, targets, judges, probes, candidates, state)
+            a, b, threshold = _best_split(
+                values, divisors, targets, judges, probes, paired, candidates, state
+            )
         splits[node, 0], splits[node, 1], splits[node, 2] = a, b, threshold
         if node >> (depth - 1):
             continue

@@ -8,8 +8,12 @@ from numba import njit
 from colonialwalk.arrays import Array, Points, Vector
 from colonialwalk.ct.geometry import transform
 from colonialwalk.ct.sampling import Field
+from colonialwalk.learning.chance import points_in_field
 from colonialwalk.learning.models import CLUSTERS, FEATURE_SCALE, UNIT, DirectionTrees
 from colonialwalk.learning.settings import Consensus, WalkSettings
+
+_GATHERING_MM = 12.0
+_CANDIDATES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +29,19 @@ class Colony:
         calmest = np.argsort(self.variances_mm2, axis=1, kind="stable")[:, :count]
         return np.median(np.take_along_axis(self.means_lps_mm, calmest[..., None], axis=1), axis=1)
 
-    def clusters_lps_mm(self, radius_mm: float, count: int) -> list[Vector]:
-        """Where the walkers of all trees gather, densest first. Agreement between trees counts most."""
-        return list(_clusters(self.means_lps_mm, radius_mm, count))
+
+def candidates_lps_mm(
+    rng: np.random.Generator, field: Field, trees: DirectionTrees, settings: WalkSettings
+) -> list[Vector]:
+    """Where the one target of several trees may be, likeliest first, with no hint.
+
+    These are the places where walkers from all over the field gather; agreement between trees counts most.
+    """
+    starts = points_in_field(rng, field, (len(trees.splits), settings.walkers))
+    colony = walk(rng, field, trees, starts, settings)
+    if settings.consensus == "least_variance":
+        return list(colony.targets_lps_mm(settings.consensus)[:1])
+    return list(_clusters(colony.means_lps_mm, _GATHERING_MM, _CANDIDATES))
 
 
 def walk(

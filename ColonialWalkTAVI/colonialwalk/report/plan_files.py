@@ -1,12 +1,11 @@
 """A valve plan as plan.json, landmarks.mrk.json and text."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
 
 from colonialwalk import __version__
-from colonialwalk.files import write_together
+from colonialwalk.files import write_result
 from colonialwalk.report.markups import markups_json, rounded_mm
 from colonialwalk.valve.landmarks import NAMES
 from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT, MEASUREMENT_TITLES
@@ -23,13 +22,10 @@ _NOT_MEASURED = (
 )
 
 
-def write_plan(plan: ValvePlan, folder: str | os.PathLike[str]) -> None:
+def write_plan(plan: ValvePlan, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Write plan.json and landmarks.mrk.json, both or neither."""
-    contents = {
-        "plan.json": json.dumps(plan_document(plan), indent=2, allow_nan=False).encode() + b"\n",
-        "landmarks.mrk.json": markups_json({name: plan.position_lps_mm(name) for name in NAMES}),
-    }
-    write_together(Path(folder), contents)
+    points = markups_json({name: plan.position_lps_mm(name) for name in NAMES})
+    write_result(Path(folder), "plan.json", plan_document(plan), {"landmarks.mrk.json": points}, overwrite)
 
 
 def plan_document(plan: ValvePlan) -> dict[str, Any]:

@@ -8,7 +8,8 @@ from colonialwalk.arrays import Points, Vector
 from colonialwalk.ct.geometry import unit
 from colonialwalk.simulation.heart import random_heart
 from colonialwalk.simulation.solids import Coat, Rod, blob, tube
-from colonialwalk.simulation.tissues import Tissues
+from colonialwalk.simulation.tissues import METAL_HU, Tissues
+from colonialwalk.simulation.traits import Traits
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,12 +20,20 @@ class Patient:
     middle_lps_mm: Vector  # of the chest, at the valve's level
 
 
-def random_patient(rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float) -> Patient:
-    """The aortic annulus is centred on the origin. `phase` runs from 0 to 1 through the beat."""
+def random_patient(rng: np.random.Generator, tissues: Tissues, traits: Traits) -> Patient:
+    """The aortic annulus is centred on the origin."""
     chest = _Chest(rng, tissues)
-    heart = random_heart(rng, tissues, stenosis, phase, chest.spine)
-    coats = [*chest.trunk(), *chest.lungs(), *chest.abdomen(), *heart.fat, *chest.bones(), *chest.airways()]
-    return Patient([*coats, *heart.coats], heart.landmarks_lps_mm, heart.ventricle.mesh_lps_mm, chest.middle)
+    heart = random_heart(rng, tissues, traits, chest.spine)
+    coats = [
+        *chest.trunk(),
+        *chest.lungs(),
+        *chest.abdomen(),
+        *heart.surroundings,
+        *chest.bones(),
+        *chest.airways(),
+    ]
+    coats += [*heart.coats, Coat(chest.wires() if traits.sternal_wires else [], METAL_HU)]
+    return Patient(coats, heart.landmarks_lps_mm, heart.ventricle.mesh_lps_mm, chest.middle)
 
 
 class _Chest:
@@ -160,6 +169,10 @@ class _Chest:
             [self.at(side * x * narrowing, y * narrowing, z_mm + dz) for x, y, dz in arc] for side in (-1, 1)
         )
         return [rod for path in paths for rod in tube(path, 4.0, np.diag([1, 1, 1.6]))]
+
+    def wires(self) -> list[Rod]:
+        loop = np.array([(-15, -12, 0), (15, -12, 0), (15, 3, 0), (-15, 3, 0), (-15, -12, 0)])
+        return [rod for z_mm in range(-40, 70, 22) for rod in tube(self.at(0, -1, z_mm) + loop, 0.9)]
 
     def airways(self) -> list[Coat]:
         rng, t = self.rng, self.tissues

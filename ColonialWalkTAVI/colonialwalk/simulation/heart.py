@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from colonialwalk.arrays import Points, Vector
-from colonialwalk.ct.geometry import rotation, unit
+from colonialwalk.ct.geometry import frame_along, rotation, unit
 from colonialwalk.simulation.root import Root, random_root
-from colonialwalk.simulation.solids import Coat, Rod, blob, frame_along, tube
-from colonialwalk.simulation.tissues import Tissues
-from colonialwalk.simulation.ventricle import Ventricle, ejecting, random_ventricle
+from colonialwalk.simulation.solids import Coat, Rod, blob, tube
+from colonialwalk.simulation.tissues import METAL_HU, Tissues
+from colonialwalk.simulation.traits import Traits
+from colonialwalk.simulation.ventricle import Ventricle, random_ventricle
 
 _ROOT_AXIS = np.array([-0.71, -0.10, 0.69])
 _ANTERIOR = np.array([0.08, -1.0, 0.0])
@@ -18,31 +19,30 @@ _ANTERIOR = np.array([0.08, -1.0, 0.0])
 
 @dataclass(frozen=True, eq=False)
 class Heart:
-    fat: list[Coat]  # goes under the chest wall; the rest goes over it
+    surroundings: list[Coat]  # painted before the bones and airways; the rest comes after
     coats: list[Coat]
     landmarks_lps_mm: Points
     ventricle: Ventricle
 
 
-def random_heart(
-    rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float, spine_lps_mm: Vector
-) -> Heart:
+def random_heart(rng: np.random.Generator, tissues: Tissues, traits: Traits, spine_lps_mm: Vector) -> Heart:
     """`spine_lps_mm` is the front of the spine at the valve's level."""
-    return _Builder(rng, tissues, stenosis, phase, spine_lps_mm).heart()
+    return _Builder(rng, tissues, traits, spine_lps_mm).heart()
 
 
 class _Builder:
     def __init__(
-        self, rng: np.random.Generator, tissues: Tissues, stenosis: float, phase: float, spine_lps_mm: Vector
+        self, rng: np.random.Generator, tissues: Tissues, traits: Traits, spine_lps_mm: Vector
     ) -> None:
-        self.rng, self.tissues, self.stenosis, self.spine = rng, tissues, stenosis, spine_lps_mm
+        self.rng, self.tissues, self.traits, self.spine = rng, tissues, traits, spine_lps_mm
         self.size = float(np.clip(rng.normal(1.0, 0.07), 0.82, 1.2))
-        self.pose = rotation(np.radians(rng.normal(0, (5, 7, 8))))
-        axes = rotation(np.radians(rng.normal(0, 5.5, 3))) @ self.pose @ frame_along(_ROOT_AXIS, _ANTERIOR)
-        self.root: Root = random_root(rng, axes, self.size, stenosis, ejecting(phase))
-        self.mitral = self.by_root((-18.5, -2.5, -17), 1.8)
-        apex = self.place((61, -37, -47), 6)
-        self.ventricle = random_ventricle(rng, self.root, self.mitral, apex, self.size, stenosis, phase)
+        self.fatness, self.wall_mm = rng.uniform(0.2, 1.0) ** 2, rng.uniform(0.9, 1.9)
+        turn = rotation(np.radians(traits.turn_degrees) * unit(np.cross(_ROOT_AXIS, rng.normal(size=3))))
+        self.pose = turn @ rotation(np.radians(rng.normal(0, (5, 6, 7))))
+        axes = rotation(np.radians(rng.normal(0, 5.0, 3))) @ self.pose @ frame_along(_ROOT_AXIS, _ANTERIOR)
+        self.root: Root = random_root(rng, axes, self.size, traits)
+        mitral, apex = self.by_root((-18.5, -2.5, -17), 1.8), self.place((61, -37, -47), 6)
+        self.ventricle = random_ventricle(rng, self.root, mitral, apex, self.size, traits)
 
     def place(self, usual_lps_mm: ArrayLike, scatter_mm: float = 2.5) -> Points:
         """Where points of the average heart lie in this one."""
@@ -61,80 +61,87 @@ class _Builder:
         )
 
     def heart(self) -> Heart:
-        rng, t, root, ventricle = self.rng, self.tissues, self.root, self.ventricle
-        right_atrium, right_ventricle, pulmonary = (
-            self.right_atrium(),
-            self.right_ventricle(),
-            self.pulmonary(),
+        rng, t = self.rng, self.tissues
+        right, right_coats = self.right_heart()
+        atrium = self.left_atrium()
+        ascending, beyond = self.aorta()
+        coronaries, plaques = self.coronaries()
+        # Later coats carve earlier ones, which is how the chambers come to fit against each other.
+        coats = [
+            *right_coats,
+            Coat(atrium, t.wall_hu, self.wall_mm),
+            Coat(coronaries, t.fat_hu * rng.uniform(0.3, 1), 1 + 4 * self.fatness, 0.4),
+            Coat([*atrium, *self.pulmonary_veins()], t.left_heart_hu, 0, 0.3, 0.02 * t.left_heart_hu),
+            Coat([self.ventricle.muscle], t.myocardium_hu, mottle_hu=rng.uniform(3, 12)),
+            Coat(
+                [self.root.sinuses, *ascending],
+                t.fat_hu * rng.uniform(0.3, 1),
+                self.wall_mm + 2.5 * self.fatness * rng.random(),
+                0.5,
+            ),
+            Coat([self.root.lumen, *ascending, *beyond], t.wall_hu, self.wall_mm),
+            *self.left_cavity(atrium[0].start_mm),
+            Coat(
+                [self.root.lumen, *ascending, *beyond, *coronaries], t.aorta_hu, mottle_hu=0.015 * t.aorta_hu
+            ),
+            Coat(self.root.leaflets, t.wall_hu),
+            Coat([*self.root.calcium, *plaques], rng.uniform(700, 1700), rng.uniform(0, 0.4), 0.3, 120),
+        ]
+        return Heart(
+            self.surroundings([*right, *atrium, *ascending]),
+            coats,
+            self.root.landmarks_lps_mm,
+            self.ventricle,
         )
-        superior = tube(
-            self.place([(-41, 4, 0), (-37, 10, 35), (-34, 2, 75), (-32, -2, 125)]), self.radii([11, 9, 9, 7])
-        )
+
+    def surroundings(self, chambers: list[Rod]) -> list[Coat]:
+        rng, t, beside = self.rng, self.tissues, self.ventricle.outside_lps_mm
+        diaphragm = blob(beside(rng.normal(125, 10), 0.6, 3.0) - (0, 0, rng.uniform(30, 42)), (55, 50, 34))
+        apical_pad = blob(beside(20, 0.93, 3.0), rng.uniform(5, 26, 3))
+        core = blob(self.place((4, -4, 4)), self.radii((42, 40, 42), 0.05), self.pose)
+        return [
+            Coat([diaphragm], t.organ_hu),
+            Coat([apical_pad], t.fat_hu),
+            Coat(chambers, t.fat_hu, 2.5 + 7 * self.fatness, 0.4),
+            Coat([self.ventricle.muscle], t.fat_hu, 7 * self.fatness - 0.5, 0.8),
+            Coat([core], t.fat_hu + rng.uniform(0, 50), mottle_hu=20),
+        ]
+
+    def right_heart(self) -> tuple[list[Rod], list[Coat]]:
+        """The parts within the pericardium, and the coats of all."""
+        rng, t = self.rng, self.tissues
+        atrium, ventricle, pulmonary = self.right_atrium(), self.right_ventricle(), self.pulmonary()
+        cava_path = self.place([(-32, -2, 125), (-34, 2, 75), (-37, 10, 35), (-41, 4, 0)])
+        superior = tube(cava_path, self.radii([7, 9, 9, 11]))
         inferior = tube(
             self.place([(-32, 14, -35), (-32, 22, -70), (-35, 25, -260)]), self.radii([13, 12, 11])
         )
-        left_atrium, veins = self.left_atrium(), self.pulmonary_veins()
-        ascending, beyond = self.aorta()
-        coronaries, plaques = self.coronaries()
-        inflow = tube(
-            [self.mitral, left_atrium[0].start_mm], ventricle.mitral_radius_mm * np.array([0.85, 1.05])
-        )
-        chambers = [*right_atrium, *right_ventricle, *left_atrium, *pulmonary[:5]]
-        fat_mm, wall_mm = rng.uniform(0.2, 1.0) ** 2, rng.uniform(0.9, 1.9)
-        fat = [
-            Coat(
-                [
-                    blob(
-                        ventricle.outside_lps_mm(rng.normal(125, 10), 0.6, 3.0) - (0, 0, rng.uniform(30, 42)),
-                        (55, 50, 34),
-                    )
-                ],
-                t.organ_hu,
-            ),
-            Coat([blob(ventricle.outside_lps_mm(20, 0.93, 3.0), rng.uniform(5, 26, 3))], t.fat_hu),
-            Coat([*chambers, *ascending, *superior], t.fat_hu, 2.5 + 7 * fat_mm, 0.4),
-            Coat([ventricle.muscle], t.fat_hu, -0.5 + 7 * fat_mm, 0.8),
-            Coat(
-                [blob(self.place((4, -4, 4)), self.radii((42, 40, 42), 0.05), self.pose)],
-                t.fat_hu + rng.uniform(0, 50),
-                mottle_hu=20,
-            ),
-        ]
-        coats = [
-            Coat([*chambers, *superior, *inferior], t.wall_hu, wall_mm),
-            Coat(right_ventricle, t.myocardium_hu, rng.uniform(2, 4)),
+        lead = tube([*cava_path, *self.place([(-30, -12, -32), (20, -48, -52)])], rng.uniform(0.9, 1.5))
+        within = [*atrium, *ventricle, *pulmonary[:5], *superior]
+        return within, [
+            Coat([*within, *inferior], t.wall_hu, self.wall_mm),
+            Coat(ventricle, t.myocardium_hu, rng.uniform(2, 4)),
             Coat(inferior, t.inferior_cava_hu),
-            Coat(right_atrium, t.right_heart_hu, 0, 0.6, t.mixing_hu),
+            Coat(atrium, t.right_heart_hu, 0, 0.6, t.mixing_hu),
             Coat(superior, t.superior_cava_hu, mottle_hu=0.15 * t.superior_cava_hu),
-            Coat(right_ventricle, t.right_heart_hu, 0, 0.8, 0.4 * t.mixing_hu),
+            Coat(ventricle, t.right_heart_hu, 0, 0.8, 0.4 * t.mixing_hu),
             Coat(self.right_trabeculae(), t.myocardium_hu, 0, 0.5),
             Coat(pulmonary, t.right_heart_hu * rng.normal(1.03, 0.05)),
-            Coat(left_atrium, t.wall_hu, wall_mm),
-            Coat(coronaries, t.fat_hu * rng.uniform(0.3, 1), 1 + 4 * fat_mm, 0.4),
-            Coat([*left_atrium, *veins], t.left_heart_hu, 0, 0.3, 0.02 * t.left_heart_hu),
-            Coat([ventricle.muscle], t.myocardium_hu, mottle_hu=rng.uniform(3, 12)),
-            Coat(
-                [root.sinuses, *ascending],
-                t.fat_hu * rng.uniform(0.3, 1),
-                wall_mm + 2.5 * fat_mm * rng.random(),
-                0.5,
-            ),
-            Coat([root.lumen, *ascending, *beyond], t.wall_hu, wall_mm),
+            Coat(lead if self.traits.pacing_leads else [], METAL_HU),
+        ]
+
+    def left_cavity(self, atrium_lps_mm: Vector) -> list[Coat]:
+        rng, t, ventricle = self.rng, self.tissues, self.ventricle
+        inflow = tube(
+            [ventricle.mitral_lps_mm, atrium_lps_mm], ventricle.mitral_radius_mm * np.array([0.85, 1.05])
+        )
+        mottle_hu = rng.uniform(0.01, 0.07) * t.left_heart_hu
+        return [
             Coat(inflow, t.left_heart_hu),
-            Coat(
-                [ventricle.cavity],
-                t.left_heart_hu,
-                0,
-                rng.uniform(0.1, 0.7),
-                rng.uniform(0.01, 0.07) * t.left_heart_hu,
-            ),
+            Coat([ventricle.cavity], t.left_heart_hu, 0, rng.uniform(0.1, 0.7), mottle_hu),
             Coat(ventricle.trabeculae, t.myocardium_hu, 0, 0.4),
             Coat([ventricle.mitral_leaflets], t.wall_hu),
-            Coat([root.lumen, *ascending, *beyond, *coronaries], t.aorta_hu, mottle_hu=0.015 * t.aorta_hu),
-            Coat(root.leaflets, t.wall_hu),
-            Coat([*root.calcium, *plaques], rng.uniform(700, 1500), 0, 0.3, 120),
         ]
-        return Heart(fat, coats, root.landmarks_lps_mm, ventricle)
 
     def right_atrium(self) -> list[Rod]:
         body = blob(self.place((-35, -4, -21)), self.radii((21, 26, 29), 0.1), self.pose)
@@ -224,7 +231,7 @@ class _Builder:
         right_mouth, left_mouth = root.landmarks_lps_mm[6:]
 
         def leave(mouth: Vector, pull: ArrayLike, length_mm: float) -> Points:
-            way = unit(root.outward(mouth) + rng.normal(np.asarray(pull), 0.2))
+            way = unit(root.outward(mouth) + rng.normal(np.asarray(pull), 0.25))
             return mouth + np.outer([-1.5, 2.5, length_mm], way)
 
         right = leave(right_mouth, (-0.15, 0, 0), rng.uniform(7, 12))
@@ -235,16 +242,17 @@ class _Builder:
         left = leave(left_mouth, (0.35, 0, -0.1), rng.uniform(7, 15))
         front = ventricle.outside_lps_mm(np.array([-52, -42, -30]), np.array([0.28, 0.55, 0.9]), 3.0)
         around = ventricle.outside_lps_mm(np.array([-85, -125, -170]), 0.03, 4.0)
-        right_mm, left_mm = rng.uniform(1.2, 2.3), rng.uniform(1.7, 2.7)
-        arteries = [
-            *tube([*right, *groove], right_mm * np.array([1.6, 1.1, 1, 1, 0.9, 0.85, 0.7])),
-            *tube(left, left_mm * np.array([1.6, 1.1, 1])),
-            *tube(
-                [left[-1], left[-1] + self.place((9, -5, 1), 1.5), *front],
-                left_mm * np.array([0.85, 0.8, 0.7, 0.55, 0.4]),
-            ),
-            *tube([left[-1], *around], left_mm * np.array([0.75, 0.7, 0.6, 0.45])),
+        right_mm, left_mm = rng.uniform(1.1, 2.3), rng.uniform(1.7, 2.7)
+        right_artery = tube([*right, *groove], right_mm * np.array([1.6, 1.1, 1, 1, 0.9, 0.85, 0.7]))
+        left_main = tube(left, left_mm * np.array([1.6, 1.1, 1]))
+        descending = [left[-1], left[-1] + self.place((9, -5, 1), 1.5), *front]
+        branches = tube(descending, left_mm * np.array([0.85, 0.8, 0.7, 0.55, 0.4]))
+        branches += tube([left[-1], *around], left_mm * np.array([0.75, 0.7, 0.6, 0.45]))
+        open_ones = [
+            rods for n, rods in enumerate((right_artery, left_main)) if n != self.traits.occluded_artery
         ]
-        diseased = rng.choice(len(arteries), rng.poisson(1 + 5 * self.stenosis))
-        plaques = [blob(rng.normal(arteries[n].end_mm, 1.0), rng.uniform(0.6, 1.8, 3)) for n in diseased]
-        return arteries, plaques
+        arteries = [rod for rods in (*open_ones, branches) for rod in rods]
+        diseased = rng.choice(len(arteries), rng.poisson(1 + 5 * self.traits.stenosis))
+        return arteries, [
+            blob(rng.normal(arteries[n].end_mm, 1.0), rng.uniform(0.6, 1.8, 3)) for n in diseased
+        ]

@@ -10,9 +10,13 @@ import numpy as np
 from colonialwalk.arrays import Array, Matrix, Points, Vector
 from colonialwalk.ct.geometry import affine, unit
 from colonialwalk.simulation.solids import Lathe, Rod, Sheet, blob, tube
+from colonialwalk.simulation.traits import Traits
 
 _SPOKES = 180
 _OUTFLOW_MM = 10.0
+# As on real scans, a hinge is marked on the sinus side of its leaflet, and a commissure above their meeting.
+_HINGE_DEPTH_MM = 0.7
+_COMMISSURE_POST_MM = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +26,15 @@ class _Cusps:
     hinges: Array
     commissures: Array  # four: the first again, a turn later
     commissure_heights_mm: Array
+    seam: int | None  # the commissure along which a bicuspid valve is fused
 
     def attachment(self, cusp: Array | int, across: Array) -> tuple[Array, Array]:
         """Angle and height of a leaflet's root, `across` it from -1 through the hinge to 1."""
         side = cusp + (across > 0)
         angle = self.hinges[cusp] + np.abs(across) * (self.commissures[side] - self.hinges[cusp])
-        return angle, self.commissure_heights_mm[side] * np.abs(across) ** 2.6
+        return angle, (self.commissure_heights_mm[side] + _HINGE_DEPTH_MM) * np.abs(
+            across
+        ) ** 2.6 - _HINGE_DEPTH_MM
 
     def locate(self, radians: Array) -> tuple[Array, Array]:
         """The cusp that each angle falls in, and how far across it."""
@@ -57,44 +64,65 @@ class Root:
         return self.axes @ unit(local * (1, 1, 0))
 
 
-def random_root(rng: np.random.Generator, axes: Matrix, size: float, stenosis: float, is_open: bool) -> Root:
-    """A root centred on the origin. `stenosis` runs from 0, a healthy valve, to 1."""
-    radius_mm = size * rng.normal(11.9, 0.75)
-    height_mm = 0.5 * (17.2 + 1.45 * radius_mm) * rng.normal(1, 0.07)
-    hinges = np.radians([0, 117, 241] + rng.normal(0, 4.5, 3))
-    between = (hinges + np.r_[hinges[2] - 2 * np.pi, hinges[:2]]) / 2 + np.radians(rng.normal(0, 3, 3))
-    heights_mm = height_mm + rng.normal(0, 0.7, 3)
-    cusps = _Cusps(hinges, np.r_[between, between[0] + 2 * np.pi], np.r_[heights_mm, heights_mm[0]])
+def random_root(rng: np.random.Generator, axes: Matrix, size: float, traits: Traits) -> Root:
+    """A root centred on the origin."""
+    radius_mm = size * rng.normal(11.2, 0.8) * (1 + 0.1 * traits.root_dilation)
+    height_mm = 0.5 * (16.0 + 1.38 * radius_mm) * rng.normal(1, 0.06) * (1 + 0.15 * traits.root_dilation)
+    cusps = _random_cusps(rng, height_mm, traits.bicuspid)
+    junction_mm = cusps.commissure_heights_mm.max() + rng.uniform(3.5, 7.5)
+    junction_radius_mm = radius_mm * (rng.normal(1.2, 0.08) + 0.3 * traits.root_dilation)
 
-    junction_mm = heights_mm.max() + rng.uniform(2.0, 6.0)
-    junction_radius_mm = radius_mm * rng.normal(1.17, 0.08)
     lean = np.eye(3)
     lean[:2, 2] = rng.normal((0.09, 0.0), 0.05)
     levels_mm = np.arange(-_OUTFLOW_MM, junction_mm + 6, 0.5)
     radii_mm = _tube_radii_mm(rng, levels_mm, radius_mm, junction_radius_mm, height_mm)
     radii_mm += _sinus_bulge_mm(rng, levels_mm, cusps, junction_mm) * radius_mm / 12
     lumen = Lathe(affine(axes @ lean, np.zeros(3)), levels_mm, radii_mm)
-
-    opening = is_open * rng.uniform(0.3, 1.0) * (1 - 0.6 * stenosis)
-    leaflets = _leaflets(rng, lumen, cusps, opening, rng.uniform(0.4, 1.2) + stenosis * rng.uniform(0.3, 2.0))
-    ostium_angles = hinges[:2] + np.radians(np.clip(rng.normal((-11, -1), (14, 11)), -42, 42))
-    ostium_heights_mm = np.clip(rng.normal((0.9, 0.83), 0.15) * height_mm, 7.0, junction_mm + 1)
-    landmarks = np.vstack([
-        lumen.wall_lps_mm(hinges[[0, 2, 1]], 0.0),
-        lumen.wall_lps_mm(between[[0, 2, 1]], heights_mm[[0, 2, 1]]),
-        lumen.wall_lps_mm(ostium_angles, ostium_heights_mm),
-    ])  # fmt: skip
     upper = levels_mm >= 3
+    sinuses = Lathe(
+        lumen.to_lps, levels_mm[upper], (radii_mm - np.maximum(8 - levels_mm, 0)[:, None] / 2)[upper]
+    )
+
+    leaflets = _leaflets(rng, lumen, cusps, traits)
+    calcium = _calcium(rng, lumen, leaflets, junction_mm, traits.stenosis)
+    ostia = _ostia_lps_mm(rng, lumen, cusps, junction_mm, traits.low_ostia)
+    r_n_l = [0, 2, 1]
+    hinges = lumen.wall_lps_mm(cusps.hinges[r_n_l], 0.0)
+    commissures = lumen.wall_lps_mm(
+        cusps.commissures[r_n_l], cusps.commissure_heights_mm[r_n_l] + _COMMISSURE_POST_MM
+    )
     return Root(
         lumen,
-        Lathe(
-            lumen.to_lps, levels_mm[upper], radii_mm[upper] - np.maximum(8 - levels_mm[upper], 0)[:, None] / 2
-        ),
+        sinuses,
         leaflets,
-        _calcium(rng, lumen, leaflets, junction_mm, stenosis),
-        landmarks,
+        calcium,
+        np.vstack([hinges, commissures, ostia]),
         junction_mm,
         junction_radius_mm,
+    )
+
+
+def _random_cusps(rng: np.random.Generator, height_mm: float, bicuspid: bool) -> _Cusps:
+    """In a bicuspid valve two small cusps are joined by a low seam, and the third is large."""
+    degrees = np.array([-65.0, 61.0, 180.0]) + rng.normal(0, 4.5, 3)
+    heights_mm = height_mm + rng.normal(0, 0.7, 3)
+    seam = None
+    if bicuspid:
+        seam = int(rng.choice(3, p=(0.17, 0.8, 0.03)))
+        degrees += rng.uniform(10, 28) * np.roll((1, 0, -1), seam - 1)
+        heights_mm[seam] *= rng.uniform(0.6, 0.85)
+    commissures = np.radians(np.r_[degrees, degrees[0] + 360])
+    hinges = (commissures[:-1] + commissures[1:]) / 2 + np.radians(rng.normal(0, 3, 3))
+    return _Cusps(hinges, commissures, np.r_[heights_mm, heights_mm[0]], seam)
+
+
+def _ostia_lps_mm(
+    rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, junction_mm: float, low: bool
+) -> Points:
+    angles = cusps.hinges[:2] + np.radians(np.clip(rng.normal((-10, -1), (14, 11)), -40, 40))
+    shares = rng.normal((0.7, 0.5) if low else (0.93, 0.84), 0.15)
+    return lumen.wall_lps_mm(
+        angles, np.clip(shares * cusps.commissure_heights_mm.max(), 6.5, junction_mm + 1)
     )
 
 
@@ -123,17 +151,21 @@ def _sinus_bulge_mm(rng: np.random.Generator, levels_mm: Array, cusps: _Cusps, j
     cusp, across = cusps.locate(_angles())
     _, floor_mm = cusps.attachment(cusp, across)
     rise = np.clip((levels_mm[:, None] - floor_mm) / (junction_mm + 1 - floor_mm), 0, 1)
-    depth_mm = rng.uniform(3.2, 6.4) * rng.normal((1.05, 0.95, 1.0), 0.12)
+    depth_mm = rng.uniform(3.0, 6.0) * rng.normal((1.2, 0.95, 1.05), 0.13)
     profile = np.sin(np.pi * rise ** rng.uniform(0.75, 1.05)).clip(0) ** rng.uniform(0.75, 1.1)
-    return depth_mm[cusp] * profile * (1 - np.abs(across) ** rng.uniform(1.8, 2.8))
+    # From a clover leaf to a rounded triangle.
+    rounding = rng.uniform(0.0, 1.0)
+    width = (1 - rounding) * (1 - np.abs(across) ** 2.2) + rounding * np.cos(np.pi / 2 * across) ** 2
+    between_mm = rng.uniform(0, 1.2) * np.sin(np.pi * np.clip(levels_mm / junction_mm, 0, 1))
+    return depth_mm[cusp] * profile * width + between_mm[:, None]
 
 
-def _leaflets(
-    rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, opening: float, thickness_mm: float
-) -> list[Sheet]:
+def _leaflets(rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, traits: Traits) -> list[Sheet]:
+    opening = traits.ejecting * rng.uniform(0.3, 1.0) * (1 - 0.6 * traits.stenosis)
+    thickness_mm = rng.uniform(0.35, 1.2) + traits.stenosis * rng.uniform(0.3, 2.0)
     across, outward = np.linspace(-1, 1, 81), np.linspace(0, 1, 36)[:, None, None]
-    height_mm = cusps.commissure_heights_mm.mean()
-    meeting = lumen.axis_lps_mm(height_mm * rng.uniform(0.45, 0.7)) + rng.normal(0, 0.7, 3)
+    height_mm = cusps.commissure_heights_mm.max()
+    meeting = lumen.axis_lps_mm(height_mm * rng.uniform(0.45, 0.72)) + rng.normal(0, 0.7, 3)
     up = lumen.to_lps[:3, 2]
     sag_mm = rng.uniform(-1.5, 2.0)
     sheets = []
@@ -143,12 +175,13 @@ def _leaflets(
         span = np.abs(across)[:, None]
         shut = meeting + span * (np.where(across[:, None] > 0, base[-1], base[0]) - meeting)
         wide = lumen.wall_lps_mm(angle, np.maximum(floor_mm, 0.8 * height_mm), 5.5 * (1 - across**2))
-        edge = shut + opening * (wide - shut)
+        fused = (cusp + (across > 0)) % 3 == cusps.seam
+        edge = shut + opening * np.where(fused[:, None], 0.2, 1.0) * (wide - shut)
         drop_mm = (edge - base) @ unit(up) - sag_mm * (1 - span[:, 0])
         belly = edge - (1 - 0.5 * opening) * drop_mm[:, None] * up
         grid = (1 - outward) ** 2 * base + 2 * outward * (1 - outward) * belly + outward**2 * edge
         # Thickest where it joins the wall and along the free edge.
-        profile = 0.75 + 0.9 * (2 * outward[..., 0] - 1) ** 4 + 0 * across
+        profile = (0.75 + 0.9 * (2 * outward[..., 0] - 1) ** 4) * np.where(fused, 1 + np.abs(across), 1)
         sheets.append(Sheet(grid, thickness_mm * rng.uniform(0.8, 1.2) * profile))
     return sheets
 
@@ -158,13 +191,13 @@ def _calcium(
 ) -> list[Rod]:
     lumps = []
     for leaflet in leaflets:
-        for _ in range(rng.poisson(7 * stenosis)):
+        for _ in range(rng.poisson(9 * stenosis)):
             start = rng.integers((4, 4), np.subtract(leaflet.thickness_mm.shape, 4))
             end = np.clip(
                 start + rng.integers((-8, -14), (9, 15)), 2, np.subtract(leaflet.thickness_mm.shape, 2)
             )
             ends_mm = [leaflet.grid_mm[tuple(start)], leaflet.grid_mm[tuple(end)]]
-            lumps += tube(ends_mm, rng.uniform(0.5, 1.0 + 1.4 * stenosis, 2))
+            lumps += tube(ends_mm, rng.uniform(0.5, 1.0 + 1.5 * stenosis, 2))
     for _ in range(rng.poisson(0.5 + 3 * stenosis)):
         level_mm = rng.choice([rng.normal(-1, 3), rng.normal(junction_mm, 2)])
         lumps.append(blob(lumen.wall_lps_mm(rng.uniform(0, 2 * np.pi), level_mm), rng.uniform(0.6, 2.0, 3)))

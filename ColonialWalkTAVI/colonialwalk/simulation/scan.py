@@ -1,6 +1,8 @@
-"""Simulated scans with known landmarks."""
+"""Simulated scans with known answers, one at a time or as a cohort."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -10,39 +12,45 @@ from colonialwalk.ct.volume import CT
 from colonialwalk.simulation.body import Patient, random_patient
 from colonialwalk.simulation.scanner import Protocol, SimulatedScan, acquire, random_protocol
 from colonialwalk.simulation.tissues import random_tissues
+from colonialwalk.simulation.traits import random_traits
 
 
 def simulate_scan(
-    seed: int | Sequence[int], *, gated: bool = True, thin: bool = True, phase: float | None = None
+    seed: int | Sequence[int], *, gated: bool = True, thin: bool = True, trunk: bool = False, **traits: Any
 ) -> SimulatedScan:
-    """A gated scan of the heart, or an ungated one of the chest, in slices of up to 1 mm or up to 3 mm.
+    """A gated scan of the heart or an ungated one of the chest, in slices of up to 1 mm or up to 3 mm.
 
-    One seed gives one patient on one grid, at whichever `phase` of the beat, from 0 to 1.
+    `trunk` scans from neck to groin instead. `traits` fix fields of `Traits`, which are otherwise random.
+    One seed gives one patient on one grid, at whichever `phase`.
     """
     rng = np.random.default_rng(seed)
-    patient, protocol = random_examination(rng, gated, thin, phase)
+    patient, protocol = random_examination(rng, gated, thin, **traits)
     # Off the origin, so that no method can find the heart without looking.
     table_mm = rng.uniform((-40, -200, -900), (40, 40, 300))
-    scan = acquire(rng, patient, protocol, *(heart_box_lps_mm if gated else chest_box_lps_mm)(rng, patient))
+    if gated and not trunk:
+        low_mm, high_mm = _heart_box_lps_mm(rng)
+        protocol = replace(protocol, pixel_mm=rng.uniform(0.35, 0.7), slice_mm=rng.uniform(0.45, 0.9))
+    else:
+        low_mm, high_mm = chest_box_lps_mm(rng, patient, trunk)
+        protocol = replace(protocol, pixel_mm=max(protocol.pixel_mm, (high_mm[0] - low_mm[0]) / 512))
+    scan = acquire(rng, patient, protocol, low_mm, high_mm)
     ct = CT(scan.ct.hu, affine(np.eye(3), table_mm) @ scan.ct.index_to_lps)
     return SimulatedScan(ct, scan.landmarks_lps_mm + table_mm, scan.mesh_lps_mm + table_mm)
 
 
 def random_examination(
-    rng: np.random.Generator, gated: bool, thin: bool, phase: float | None = None
+    rng: np.random.Generator, gated: bool, thin: bool, **traits: Any
 ) -> tuple[Patient, Protocol]:
-    """Most gated scans show a calcified valve, as before TAVI; few ungated ones do."""
-    stenosis = rng.uniform(0.2, 1.0) if rng.random() < (0.65 if gated else 0.15) else 0.0
-    any_phase = rng.random()
-    patient = random_patient(rng, random_tissues(rng, gated), stenosis, any_phase if phase is None else phase)
+    patient = random_patient(rng, random_tissues(rng, gated), replace(random_traits(rng, gated), **traits))
     return patient, random_protocol(rng, gated, thin)
 
 
-def heart_box_lps_mm(rng: np.random.Generator, patient: Patient) -> tuple[Vector, Vector]:
-    centre, half_width = rng.normal((18, -6), 5), rng.uniform(85, 110)
-    return np.r_[centre - half_width, -rng.uniform(85, 105)], np.r_[centre + half_width, rng.uniform(45, 75)]
-
-
-def chest_box_lps_mm(rng: np.random.Generator, patient: Patient) -> tuple[Vector, Vector]:
+def chest_box_lps_mm(rng: np.random.Generator, patient: Patient, trunk: bool) -> tuple[Vector, Vector]:
     centre, half_width = rng.normal(patient.middle_lps_mm[:2], 8), rng.uniform(140, 190)
-    return np.r_[centre - half_width, -rng.uniform(80, 160)], np.r_[centre + half_width, rng.uniform(90, 170)]
+    below, above = rng.uniform((350, 140), (520, 280)) if trunk else rng.uniform((95, 90), (160, 170))
+    return np.r_[centre - half_width, -below], np.r_[centre + half_width, above]
+
+
+def _heart_box_lps_mm(rng: np.random.Generator) -> tuple[Vector, Vector]:
+    centre, half_width = rng.normal((20, -8), 4), rng.uniform(80, 95)
+    return np.r_[centre - half_width, -rng.uniform(90, 105)], np.r_[centre + half_width, rng.uniform(45, 65)]

@@ -41,9 +41,9 @@ def random_protocol(rng: np.random.Generator, gated: bool, thin: bool) -> Protoc
     return Protocol(
         pixel_mm=rng.uniform(0.6, 0.9),
         slice_mm=slice_mm,
-        blur_mm=rng.uniform(1.0, 1.7) if gated else rng.uniform(1.2, 2.4),
+        blur_mm=rng.uniform(0.8, 1.7) if gated else rng.uniform(1.2, 2.4),
         noise_hu=rng.uniform(10, 45) / max(slice_mm, 1.0),
-        streaks_hu=rng.exponential(4 if gated else 8),
+        streaks_hu=rng.exponential(5 if gated else 9),
         step_mm=rng.exponential(0.3) if gated else rng.uniform(0.3, 2.2),
         ghost_mm=0.0 if gated else rng.uniform(0.0, 2.8),
     )

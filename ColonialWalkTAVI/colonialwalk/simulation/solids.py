@@ -101,10 +101,3 @@ def tube(path_mm: ArrayLike, radii_mm: ArrayLike, section: Matrix | None = None)
         knots = np.vstack([knots[:1], cuts.reshape(-1, 4)[1:-1], knots[-1:]])
     section = np.eye(3) if section is None else section
     return [Rod(a[:3], b[:3], section * a[3], b[3] / a[3]) for a, b in pairwise(knots)]
-
-
-def frame_along(z_axis: Vector, towards_x: Vector) -> Matrix:
-    """Right-handed unit axes, as columns."""
-    z = unit(z_axis)
-    x = unit(towards_x - (towards_x @ z) * z)
-    return np.c_[x, np.cross(z, x), z]

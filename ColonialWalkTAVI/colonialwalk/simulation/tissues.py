@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+METAL_HU = 3071.0  # where most scanners clip
+
 
 @dataclass(frozen=True)
 class Tissues:
@@ -23,7 +25,7 @@ class Tissues:
 
 def random_tissues(rng: np.random.Generator, gated: bool) -> Tissues:
     """Gated scans are timed for the aorta; ungated ones for the lungs, or for no vessel at all."""
-    aorta = float(np.exp(rng.uniform(*np.log((230, 750) if gated else (150, 420)))))
+    aorta = float(np.exp(rng.uniform(*np.log((230, 850) if gated else (150, 420)))))
     right = rng.uniform(70, 1.1 * aorta) if gated else aorta * np.exp(rng.uniform(-0.35, 0.6))
     cava = right * rng.uniform(0.8, 1.3) if rng.random() < 0.5 else rng.uniform(400, 1400)
     return Tissues(

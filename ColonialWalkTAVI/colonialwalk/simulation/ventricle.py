@@ -8,28 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from colonialwalk.arrays import Affine, Array, Points, Vector
-from colonialwalk.ct.geometry import affine, transform
+from colonialwalk.ct.geometry import affine, frame_along, transform
 from colonialwalk.simulation.root import Root
-from colonialwalk.simulation.solids import Rod, Sheet, Shell, frame_along, tube
+from colonialwalk.simulation.solids import Rod, Sheet, Shell, tube
+from colonialwalk.simulation.traits import Traits
 from colonialwalk.ventricle import mesh
 
 _ANGLES = np.arange(mesh.SPOKES) * (2 * np.pi / mesh.SPOKES)
 _RADIAL = np.c_[np.cos(_ANGLES), np.sin(_ANGLES), np.zeros(mesh.SPOKES)]
 _CIRCLE = np.linspace(0, 2 * np.pi, 72, endpoint=False)
-_END_SYSTOLE = 0.38  # of the beat
-
-
-def contraction(phase: float) -> float:
-    """From 0 at end-diastole to 1 at end-systole: ejection, rapid filling, rest, the atrial kick."""
-    return float(
-        np.interp(
-            phase, (0, 0.05, 0.22, _END_SYSTOLE, 0.45, 0.62, 0.82, 1), (0, 0.05, 0.75, 1, 0.92, 0.3, 0.2, 0)
-        )
-    )
-
-
-def ejecting(phase: float) -> bool:
-    return 0.05 < phase < _END_SYSTOLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +40,19 @@ def random_ventricle(
     mitral_lps_mm: Vector,
     apex_lps_mm: Vector,
     size: float,
-    stenosis: float,
-    phase: float,
+    traits: Traits,
 ) -> Ventricle:
-    """One generator state gives the same ventricle at every `phase` of the beat, from 0 to 1."""
+    """One generator state gives the same ventricle at every phase of the beat."""
     to_lps = affine(frame_along(apex_lps_mm - mitral_lps_mm, -mitral_lps_mm), mitral_lps_mm)
-    form = _Form(rng, root, to_lps, float(np.linalg.norm(apex_lps_mm - mitral_lps_mm)), size, stenosis)
-    mesh_lps_mm = transform(to_lps, form.mesh_mm(contraction(phase)))
+    form = _Form(rng, root, to_lps, float(np.linalg.norm(apex_lps_mm - mitral_lps_mm)), size, traits.stenosis)
+    mesh_lps_mm = transform(to_lps, form.mesh_mm(traits.contraction))
     cavity, muscle = mesh.surfaces(mesh_lps_mm)
     return Ventricle(
         mesh_lps_mm,
         Shell(cavity.vertices_lps_mm, cavity.triangles),
         Shell(muscle.vertices_lps_mm, muscle.triangles),
         _trabeculae(rng, mesh.walls_lps_mm(mesh_lps_mm)[0]),
-        _mitral_leaflets(rng, to_lps, form.mitral_mm, is_open=phase > 0.45),
+        _mitral_leaflets(rng, to_lps, form.mitral_mm, traits.filling),
         mitral_lps_mm,
         form.mitral_mm,
     )

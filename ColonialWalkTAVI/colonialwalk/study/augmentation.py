@@ -7,7 +7,10 @@ from colonialwalk.ct.geometry import affine, transform
 from colonialwalk.ct.sampling import filtered, tent_taps
 from colonialwalk.ct.volume import CT
 from colonialwalk.ct.warping import Warp, node_positions_lps_mm
+from colonialwalk.simulation.canvas import Canvas
 from colonialwalk.simulation.scanner import smooth_noise
+from colonialwalk.simulation.solids import Coat, tube
+from colonialwalk.valve.landmarks import COMMISSURES, HINGES
 
 
 def warped(
@@ -38,6 +41,21 @@ def reexposed(rng: np.random.Generator, ct: CT) -> CT:
         rng.normal(0, 10)
     )
     return CT(hu.clip(-1024, 4000).astype(np.int16), ct.index_to_lps)
+
+
+def calcified(rng: np.random.Generator, ct: CT, landmarks_lps_mm: Points) -> CT:
+    """Lumps on the leaflets, as in the valves that are planned. The scan must lie along the LPS axes."""
+    hu = ct.hu.astype(np.float32)
+    canvas = Canvas(CT(hu, ct.index_to_lps), smooth_noise(rng, ct.size, 3 / ct.spacing_mm))
+    hinges, commissures = landmarks_lps_mm[HINGES], landmarks_lps_mm[COMMISSURES]
+    centre = landmarks_lps_mm[:6].mean(axis=0)
+    lumps = []
+    for cusp in rng.integers(0, 3, rng.integers(3, 20)):
+        corners = np.array([hinges[cusp], centre, commissures[cusp - rng.integers(2)]])
+        start = rng.dirichlet((1.0, 1.5, 0.7)) @ corners
+        lumps += tube([start, rng.normal(start, 1.5)], rng.uniform(0.6, 2.2, 2))
+    canvas.paint(Coat(lumps, rng.uniform(500, 1400), rough_mm=0.3))
+    return CT(hu, ct.index_to_lps)
 
 
 def cropped(ct: CT, low_lps_mm: Vector, high_lps_mm: Vector) -> CT:

@@ -1,67 +1,59 @@
 """A DATASET: a folder for each patient, with the scan and its labels."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import SimpleITK as sitk
 
 from colonialwalk.arrays import Points
 from colonialwalk.ct.reading import read_ct
-from colonialwalk.ct.volume import CT
 from colonialwalk.errors import InputError
-from colonialwalk.files import replaced, write_together
+from colonialwalk.files import Content, write_together
+from colonialwalk.report.images import write_nrrd
 from colonialwalk.report.markups import markups_json, read_markups
+from colonialwalk.study.cases import Case, LabelledScan
+from colonialwalk.study.template import WallLabels
+from colonialwalk.study.ventricle_labels import MESH_LABELS, read_label_map, read_point_labels
 from colonialwalk.valve.landmarks import NAMES, OSTIA
+from colonialwalk.valve.measurements import measure
+from colonialwalk.ventricle.mesh import cavity_centre_lps_mm
 
-VALVE_LABELS = "valve.mrk.json"
+_VALVE, _LV_POINTS, _LV_MAP = "valve.mrk.json", "lv.mrk.json", "lv.seg.nrrd"
+_LABEL_FILES = {"valve": (_VALVE,), "lv": (_LV_MAP, _LV_POINTS)}
 _SCAN_NAMES = ("ct", "ct.nrrd", "ct.nhdr", "ct.nii", "ct.nii.gz", "ct.mha", "ct.mhd")
+_SIMULATED = "simulated.txt"
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    name: str
-    scan_path: Path
-    landmarks_lps_mm: Points  # an ostium that was not labelled is NaN
-
-    def read(self) -> CT:
-        ct = read_ct(self.scan_path)
-        if not ct.contains(self.landmarks_lps_mm[: OSTIA.start]).all():
-            raise InputError(
-                f"The labels of {self.name} lie outside its scan. Check their coordinate system."
-            )
-        return ct
-
-
-def labelled_cases(datasets: Iterable[Path]) -> list[Case]:
-    """The cases that have valve labels, in the order of their names."""
+def dataset_cases(datasets: Iterable[Path], kind: str) -> list[Case]:
+    """The cases that have labels for a "valve" or an "lv" model, in the order of their names."""
     cases = []
     for dataset in datasets:
-        label_files = sorted(dataset.glob(f"*/{VALVE_LABELS}"))
-        if not label_files:
-            raise InputError(f"{dataset} is not a data set: no folder in it has a {VALVE_LABELS}.")
-        cases += [Case(file.parent.name, _scan_path(file.parent), _landmarks(file)) for file in label_files]
+        folders = sorted({file.parent for name in _LABEL_FILES[kind] for file in dataset.glob(f"*/{name}")})
+        if not folders:
+            raise InputError(
+                f"{dataset} is not a data set: no folder in it has {' or '.join(_LABEL_FILES[kind])}."
+            )
+        cases += [
+            Case(f.name, (f / _SIMULATED).exists(), partial(_load, scan_path(f), kind)) for f in folders
+        ]
     return cases
 
 
-def write_case(folder: Path, ct: CT, landmarks_lps_mm: Points) -> Path:
-    """Returns the path of the scan."""
-    image = sitk.GetImageFromArray(ct.hu)
-    image.SetSpacing(ct.spacing_mm)
-    image.SetOrigin(ct.index_to_lps[:3, 3])
-    image.SetDirection((ct.index_to_lps[:3, :3] / ct.spacing_mm).ravel())
-    scan_path = folder / "ct.nrrd"
-    with replaced(scan_path) as draft:
-        try:
-            sitk.WriteImage(image, str(draft))
-        except RuntimeError:
-            raise InputError(f"Cannot write {scan_path}.") from None
-    write_together(folder, {VALVE_LABELS: markups_json(dict(zip(NAMES, landmarks_lps_mm, strict=True)))})
-    return scan_path
+def write_simulated_case(folder: Path, scan: LabelledScan) -> None:
+    assert scan.landmarks_lps_mm is not None
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / _SIMULATED).exists():
+        raise InputError(f"{folder} holds files that are not a simulated case. Choose another folder.")
+    contents: dict[str, Content] = {
+        "ct.nrrd": partial(write_nrrd, voxels=scan.ct.hu, index_to_lps=scan.ct.index_to_lps),
+        _VALVE: markups_json(dict(zip(NAMES, scan.landmarks_lps_mm, strict=True))),
+        _LV_POINTS: markups_json(dict(zip(MESH_LABELS, scan.mesh_lps_mm(), strict=True))),
+        _SIMULATED: b"This scan is simulated. Evaluations report it apart from real ones.\n",
+    }
+    write_together(folder, contents)
 
 
-def _scan_path(folder: Path) -> Path:
+def scan_path(folder: Path) -> Path:
     scans = [folder / name for name in _SCAN_NAMES if (folder / name).exists()]
     if len(scans) != 1:
         raise InputError(
@@ -70,10 +62,39 @@ def _scan_path(folder: Path) -> Path:
     return scans[0]
 
 
+def _load(path: Path, kind: str) -> LabelledScan:
+    folder = path.parent
+    landmarks = _landmarks(folder / _VALVE) if (folder / _VALVE).exists() else None
+    scan = LabelledScan(read_ct(path), landmarks, _ventricle(folder) if kind == "lv" else None)
+    if isinstance(scan.ventricle, WallLabels):
+        within = scan.ventricle.endocardium.mean(axis=0)
+    else:
+        within = (
+            scan.landmarks_lps_mm[: OSTIA.start]
+            if scan.ventricle is None
+            else cavity_centre_lps_mm(scan.ventricle)
+        )  # type: ignore[index]
+    if not scan.ct.contains(within).all():
+        raise InputError(f"The labels in {folder} lie outside its scan. Check their coordinate system.")
+    return scan
+
+
+def _ventricle(folder: Path) -> Points | WallLabels:
+    """A label map says more than loose points do, so it wins where a case has both."""
+    return (
+        read_label_map(folder / _LV_MAP)
+        if (folder / _LV_MAP).exists()
+        else read_point_labels(folder / _LV_POINTS)
+    )
+
+
 def _landmarks(path: Path) -> Points:
     points = read_markups(path)
     if unknown := sorted(set(points) - set(NAMES)):
         raise InputError(f"{path} has the unknown labels {unknown}. The landmarks are {', '.join(NAMES)}.")
     if missing := [name for name in NAMES[: OSTIA.start] if name not in points]:
         raise InputError(f"{path} lacks {', '.join(missing)}. Only an ostium may be left out.")
-    return np.array([points.get(name, np.full(3, np.nan)) for name in NAMES])
+    landmarks = np.array([points.get(name, np.full(3, np.nan)) for name in NAMES])
+    if warnings := measure(landmarks).warnings:
+        raise InputError(f"{path}: {warnings[0]}")
+    return landmarks

@@ -9,7 +9,7 @@ from colonialwalk.ct.sampling import Field, resample
 from colonialwalk.ct.volume import CT
 from colonialwalk.simulation.scan import chest_box_lps_mm, random_examination
 from colonialwalk.simulation.scanner import acquire
-from colonialwalk.study.augmentation import cropped, reexposed, round_view, warped
+from colonialwalk.study.augmentation import calcified, cropped, reexposed, round_view, warped
 from colonialwalk.valve.fields import heart_patch, lumen_field, root_lumen_hu, root_patch, whole_field
 
 _PATCH_RADIUS_MM = 54.0
@@ -42,9 +42,7 @@ def simulated_examples(rng: np.random.Generator, with_whole: bool) -> Examples:
     scan = acquire(rng, patient, protocol, centre - _PATCH_RADIUS_MM, centre + _PATCH_RADIUS_MM)
     examples = _local(rng, scan.ct, scan.landmarks_lps_mm)
     if with_whole:
-        low_mm, high_mm = chest_box_lps_mm(rng, patient)
-        if rng.random() < 0.3:
-            low_mm[2], high_mm[2] = -rng.uniform(200, 520), rng.uniform(120, 280)
+        low_mm, high_mm = chest_box_lps_mm(rng, patient, trunk=rng.random() < 0.3)
         coarse = replace(
             protocol,
             pixel_mm=3.0,
@@ -65,6 +63,7 @@ def labelled_examples(rng: np.random.Generator, ct: CT, landmarks_lps_mm: Points
     examples = Examples()
     for variant in range(variants):
         bent, landmarks = warped(rng, near, landmarks_lps_mm, rng.uniform(0.5, 2.0), 70.0)
+        bent = calcified(rng, bent, landmarks) if variant % 4 == 1 else bent
         examples += _local(rng, reexposed(rng, bent), landmarks)
         if variant % 3 == 0:
             bent, landmarks = warped(rng, coarse, landmarks_lps_mm, rng.uniform(2.0, 7.0), 240.0)

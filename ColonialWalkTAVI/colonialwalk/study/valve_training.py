@@ -9,7 +9,7 @@ import numpy as np
 
 from colonialwalk.arrays import Points
 from colonialwalk.learning.cascade import frames_of
-from colonialwalk.learning.cascade_training import in_frames, mean_shape_mm, train_cascade
+from colonialwalk.learning.cascade_training import Lesson, in_frames, mean_shape_mm, train_cascade
 from colonialwalk.learning.chance import random_frames
 from colonialwalk.learning.model_file import ModelCard
 from colonialwalk.learning.models import Cascade
@@ -100,8 +100,8 @@ def fit_cascade(rng: np.random.Generator, examples: Sequence[Example], recipe: V
     mean_mm = mean_shape_mm(complete)
     others_mm = in_frames(complete - complete.mean(axis=1, keepdims=True), frames_of(complete, mean_mm))
     count = -(-recipe.cascade_samples // len(fields))
-    starts = np.array([_starts(rng, truth, mean_mm, others_mm, count) for truth in truths])
-    return train_cascade(rng, fields, truths, starts, mean_mm, recipe.cascade)
+    lessons = [Lesson(f, _starts(rng, truth, mean_mm, others_mm, count), truth) for f, truth in examples]
+    return train_cascade(rng, lessons, mean_mm, recipe.cascade)
 
 
 def _starts(

@@ -2,18 +2,16 @@
 
 import os
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from colonialwalk.errors import InputError
-from colonialwalk.learning.model_file import ModelCard, Parts, read_model, write_model
+from colonialwalk.learning.model_file import BUNDLED_FOLDER, ModelCard, Parts, read_model, write_model
 from colonialwalk.learning.models import Cascade, DirectionTrees
 from colonialwalk.learning.settings import WalkSettings, check_range
 from colonialwalk.valve.landmarks import NAMES
 
 KIND = "valve"
-BUNDLED = Path(__file__).parent.parent / "models" / "valve.npz"
+BUNDLED = BUNDLED_FOLDER / "valve.npz"
 
 
 @dataclass(frozen=True)
@@ -44,17 +42,8 @@ class ValveModel:
 
 
 def load_valve_model(path: str | os.PathLike[str] | None = None) -> ValveModel:
-    """The model in a file, or the bundled one. A file is read again only when it has changed."""
-    path = BUNDLED if path is None else Path(path)
-    if not path.is_file():
-        raise InputError(f"There is no model file at {path}.")
-    status = path.stat()
-    return _load(path.absolute(), (status.st_ino, status.st_mtime_ns, status.st_size))
-
-
-@lru_cache(maxsize=2)
-def _load(path: Path, _version: tuple[int, ...]) -> ValveModel:
-    return read_model(path, KIND, _build)
+    """The model in a file, or the bundled one."""
+    return read_model(BUNDLED if path is None else Path(path), KIND, _build)
 
 
 def _build(card: ModelCard, settings: dict[str, Any], parts: Parts) -> ValveModel:

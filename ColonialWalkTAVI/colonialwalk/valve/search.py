@@ -10,8 +10,8 @@ from colonialwalk.ct.contrast import lumen_level_hu
 from colonialwalk.ct.sampling import Field
 from colonialwalk.ct.volume import CT
 from colonialwalk.learning.cascade import frames_of, refine
-from colonialwalk.learning.chance import points_in_field, random_frames
-from colonialwalk.learning.walk import walk
+from colonialwalk.learning.chance import random_frames
+from colonialwalk.learning.walk import candidates_lps_mm, walk
 from colonialwalk.valve.fields import heart_patch, lumen_field, root_lumen_hu, root_patch, whole_field
 from colonialwalk.valve.landmarks import NAMES
 from colonialwalk.valve.model import ValveModel, load_valve_model
@@ -29,12 +29,7 @@ class Finding:
 
 
 def valve_candidates_lps_mm(rng: np.random.Generator, field: Field, model: ValveModel) -> list[Vector]:
-    settings = model.settings.global_walk
-    starts = points_in_field(rng, field, (len(model.global_trees.splits), settings.walkers))
-    colony = walk(rng, field, model.global_trees, starts, settings)
-    if settings.consensus == "least_variance":
-        return list(colony.targets_lps_mm(settings.consensus)[:1])
-    return colony.clusters_lps_mm(_CLUSTER_RADIUS_MM, _CANDIDATES)
+    return candidates_lps_mm(rng, field, model.global_trees, model.settings.global_walk)
 
 
 def walk_to_landmarks(

@@ -1,0 +1,64 @@
+"""A patient with known answers, whether read from a data set or simulated when needed."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from colonialwalk.arrays import Points
+from colonialwalk.ct.volume import CT
+from colonialwalk.simulation.scan import simulate_scan
+from colonialwalk.study.template import WallLabels, fit_template
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledScan:
+    ct: CT
+    landmarks_lps_mm: Points | None = None  # an ostium that was not labelled is NaN
+    ventricle: Points | WallLabels | None = None  # a mesh, or points on its walls
+
+    def mesh_lps_mm(self) -> Points:
+        assert self.ventricle is not None
+        if isinstance(self.ventricle, WallLabels):
+            return fit_template(self.ventricle, self.landmarks_lps_mm)
+        return self.ventricle
+
+    def fingerprint(self) -> str:
+        """Recognises the scan under any name, format or axis order, and tells nothing of the patient."""
+        counts = sum(
+            np.bincount(np.fmin(np.fmax(plane, 0), 1023).astype(int).ravel(), minlength=1024)
+            for plane in self.ct.hu
+        )
+        return hashlib.sha256(np.asarray(counts, "<i8").tobytes()).hexdigest()[:16]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    name: str
+    simulated: bool
+    load: Callable[[], LabelledScan]
+
+
+def cohort_cases(cohort: str, count: int, seed: int) -> list[Case]:
+    """Patients that no training run draws: those come from other random streams."""
+    return [
+        Case(f"{cohort}_{seed}_{n:04d}", True, partial(cohort_scan, cohort, n, seed)) for n in range(count)
+    ]
+
+
+def cohort_scan(cohort: str, number: int, seed: int, **traits: Any) -> LabelledScan:
+    """In the gated cohorts, every other valve is heavily calcified."""
+    rng = np.random.default_rng([seed, number, 1])
+    gated = {"stenosis": rng.uniform(0.7, 1.0) if number % 2 else rng.uniform(0.0, 0.3), "turn_degrees": 0.0}
+    cohorts: dict[str, dict[str, Any]] = {
+        "gated": gated,
+        "turned": gated | {"turn_degrees": rng.uniform(15, 30)},
+        "trunk": gated | {"trunk": True},
+        "ungated": {"gated": False},
+        "thick": {"gated": False, "thin": False},
+    }
+    scan = simulate_scan([seed, number, 2 + list(cohorts).index(cohort)], **cohorts[cohort] | traits)
+    return LabelledScan(scan.ct, scan.landmarks_lps_mm, scan.mesh_lps_mm)

@@ -1,0 +1,1 @@
+"""The left ventricle: its mesh, finding it, and its volumes and wall."""

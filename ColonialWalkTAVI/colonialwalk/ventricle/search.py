@@ -1,0 +1,67 @@
+"""From a whole scan to the mesh: a global walk to the cavity, shape regression, then the wall's edges."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from colonialwalk.arrays import Points, Vector
+from colonialwalk.ct.contrast import lumen_level_hu
+from colonialwalk.ct.fields import lumen_field, require_hounsfield_units, resampling_steps, whole_field
+from colonialwalk.ct.volume import CT
+from colonialwalk.learning.cascade import consensus, frames_of, refine
+from colonialwalk.learning.chance import scattered_starts
+from colonialwalk.learning.walk import candidates_lps_mm
+from colonialwalk.ventricle import mesh
+from colonialwalk.ventricle.fields import cavity_level_hu, heart_patch, wall_patch
+from colonialwalk.ventricle.label_map import label_map
+from colonialwalk.ventricle.model import VentricleModel, load_ventricle_model
+from colonialwalk.ventricle.snapping import snapped
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    mesh_lps_mm: Points
+    cavity_hu: float
+    spread_mm: float  # between the cascade's starts
+    misfit_mm: float
+    patch: CT
+
+
+def find_mesh(ct: CT, model: VentricleModel, seed: int) -> Finding:
+    rng = np.random.default_rng(seed)
+    whole = whole_field(ct)
+    require_hounsfield_units(whole)
+    return search_near(
+        rng, ct, model, candidates_lps_mm(rng, whole, model.global_trees, model.settings.global_walk)[0]
+    )
+
+
+def search_near(rng: np.random.Generator, ct: CT, model: VentricleModel, centre_lps_mm: Vector) -> Finding:
+    settings, mean_mm = model.settings, model.cascade.mean_shape_mm
+    patch = heart_patch(ct, centre_lps_mm)
+    cavity_hu = lumen_level_hu(patch, centre_lps_mm, 12.0)
+    mesh_lps_mm = mean_mm - mesh.cavity_centre_lps_mm(mean_mm) + centre_lps_mm
+    for _ in range(settings.passes):
+        posed = mean_mm @ frames_of(mesh_lps_mm[None], mean_mm)[0].T + mesh_lps_mm.mean(axis=0)
+        starts = scattered_starts(rng, posed, settings.starts, shift_mm=3.0)
+        mesh_lps_mm, spreads_mm = consensus(refine(lumen_field(patch, cavity_hu), model.cascade, starts))
+        cavity_hu = cavity_level_hu(patch, mesh_lps_mm)
+
+    patch = wall_patch(ct, mesh_lps_mm)
+    field, misfit_mm = lumen_field(patch, cavity_hu), 0.0
+    for _ in range(settings.snaps):
+        mesh_lps_mm, misfit_mm = snapped(field, (model.endocardial_edge, model.epicardial_edge), mesh_lps_mm)
+    return Finding(mesh_lps_mm, cavity_hu, float(spreads_mm.mean()), misfit_mm, patch)
+
+
+def compile_steps() -> list[Callable[[], object]]:
+    """Calls that together compile every kernel of the search, for a caller that shows progress."""
+    model, rng = load_ventricle_model(), np.random.default_rng(0)
+    blank = CT(np.zeros((16, 16, 16), np.int16), np.eye(4))
+    return [
+        *resampling_steps(),
+        lambda: candidates_lps_mm(rng, whole_field(blank), model.global_trees, model.settings.global_walk),
+        lambda: search_near(rng, blank, model, np.zeros(3)),
+        lambda: label_map(blank, model.cascade.mean_shape_mm),
+    ]
