@@ -35,8 +35,11 @@ def resample(
     axes = ct.index_to_lps[:3, :3] / ct.spacing_mm
     first_mm = np.linalg.solve(axes, ct.index_to_lps[:3, 3])
     centre_mm = first_mm if centre_lps_mm is None else np.linalg.solve(axes, centre_lps_mm)
-    low_mm = np.maximum(first_mm, centre_mm - radius_mm)
-    high_mm = np.minimum(first_mm + (ct.size - 1) * ct.spacing_mm, centre_mm + radius_mm)
+    last_mm = first_mm + (ct.size - 1) * ct.spacing_mm
+    # A cube at or past either edge gets the scan's outermost nodes, never made-up ones beyond them.
+    latest_mm = (np.floor(last_mm / spacing_mm + 1e-6) - MIN_VOXELS_PER_AXIS + 1) * spacing_mm
+    low_mm = np.maximum(first_mm, np.minimum(centre_mm - radius_mm, latest_mm))
+    high_mm = np.minimum(last_mm, centre_mm + radius_mm)
     low = np.ceil(low_mm / spacing_mm - 1e-6)
     counts = np.maximum(np.floor(high_mm / spacing_mm + 1e-6) - low + 1, MIN_VOXELS_PER_AXIS)
     taps = [
