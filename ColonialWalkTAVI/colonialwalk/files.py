@@ -42,10 +42,12 @@ def write_result(
 
     A file that does not match the earlier record is the user's work, and is replaced only on request.
     """
-    earlier = _recorded_checksums(folder / record_name)
+    recorded = _recorded_checksums(folder / record_name)
+    earlier = recorded or {}
     present = [name for name in earlier | dict(contents) if (folder / name).is_file()]
+    foreign = [record_name] if recorded is None and (folder / record_name).is_file() else []
     if not overwrite and (
-        edited := [name for name in present if _checksum(folder / name) != earlier.get(name)]
+        edited := foreign + [name for name in present if _checksum(folder / name) != earlier.get(name)]
     ):
         raise InputError(
             f"{folder} holds {', '.join(edited)}, edited or not written by colonialwalk. "
@@ -80,9 +82,9 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _recorded_checksums(record: Path) -> dict[str, str]:
+def _recorded_checksums(record: Path) -> dict[str, str] | None:
     try:
         listed = json.loads(record.read_bytes())["files"].items()
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return {}
+        return None
     return {name: checksum for name, checksum in listed if Path(name).name == name}
