@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-Vector = NDArray[np.float64]  # (3,)
-Points = NDArray[np.float64]  # (..., 3); a row of NaN is a point that is not known
-Matrix = NDArray[np.float64]  # (..., 3, 3), acting on column vectors
-Affine = NDArray[np.float64]  # (4, 4), acting on column vectors
+Vector = NDArray[np.floating[Any]]  # (3,)
+Points = NDArray[np.floating[Any]]  # (..., 3); a row of NaN is a point that is not known
+Matrix = NDArray[np.floating[Any]]  # (..., 3, 3), acting on column vectors
+Affine = NDArray[np.floating[Any]]  # (4, 4), acting on column vectors

@@ -6,6 +6,7 @@ from colonialwalk.arrays import Vector
 from colonialwalk.ct.volume import AIR_HU, CT
 
 LEAST_CONTRAST_HU = 120.0  # plain blood is about 45 HU, and the weakest usable scans reach 150
+WEAK_CONTRAST_HU = 200.0
 
 _CUBE = np.mgrid[-1:1:9j, -1:1:9j, -1:1:9j].reshape(3, -1).T
 _BALL = _CUBE[np.linalg.norm(_CUBE, axis=1) <= 1]

@@ -68,7 +68,7 @@ class CT:
 
     def contains(self, points_lps_mm: Points) -> Array:
         index = self.to_index(points_lps_mm)
-        return ((index >= -0.5) & (index < self.size - 0.5)).all(axis=-1)
+        return np.asarray(((index >= -0.5) & (index < self.size - 0.5)).all(axis=-1))
 
     def hu_at(self, points_lps_mm: Points) -> Array:
         """The nearest voxels' values. Outside the scan is air."""

@@ -31,12 +31,17 @@ class Warp:
         shifts = self._in_voxels(ct.index_to_lps)
         to_node = (np.array(shifts.shape[2::-1]) - 1) / (ct.size - 1)
         moved = index.copy()
-        for _ in range(20):  # converges wherever the warp does not fold
-            moved[known] = index[known] - _shifts_at(shifts, moved[known] * to_node)
+        for _ in range(40):  # damped, so that it converges wherever the warp does not fold
+            moved[known] += 0.6 * (index[known] - _shifts_at(shifts, moved[known] * to_node) - moved[known])
         return transform(ct.index_to_lps, moved)
 
     def _in_voxels(self, index_to_lps: Affine) -> Array:
         return (self.shifts_lps_mm @ np.linalg.inv(index_to_lps[:3, :3]).T).astype(np.float32)
+
+
+def interpolate(values: Array, index: Points) -> Array:
+    """Trilinear values of an array [k, j, i] at positions (i, j, k). Beyond its edge, the edge's."""
+    return _interpolate(values, np.nan_to_num(index).reshape(-1, 3)).reshape(index.shape[:-1])
 
 
 def node_positions_lps_mm(ct: CT, spacing_mm: Array | float) -> Points:
@@ -61,6 +66,14 @@ def _trilinear(values: Array, x: float, y: float, z: float) -> float:
     above = (1 - b) * ((1 - a) * values[k1, j, i] + a * values[k1, j, i1])
     above += b * ((1 - a) * values[k1, j1, i] + a * values[k1, j1, i1])
     return (1 - c) * below + c * above
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _interpolate(values: Array, index: Points) -> Array:
+    out = np.empty(len(index))
+    for n in range(len(index)):
+        out[n] = _trilinear(values, index[n, 0], index[n, 1], index[n, 2])
+    return out
 
 
 @njit(cache=True, nogil=True, fastmath=True)

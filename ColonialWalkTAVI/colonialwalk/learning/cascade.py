@@ -27,6 +27,12 @@ def refine(field: Field, cascade: Cascade, starts_lps_mm: Points, frames: Matrix
     return shapes_lps_mm
 
 
+def score(field: Field, scorer: Cascade, points_lps_mm: Points, frames: Matrix) -> Array:
+    """A cascade as a plain regressor: its answer is how far it moves a lone point along the first axis."""
+    moves = refine(field, scorer, points_lps_mm[:, None], frames)[:, 0] - points_lps_mm
+    return np.sum(moves * frames[..., 0], axis=1) / np.sum(frames[..., 0] ** 2, axis=1)
+
+
 def consensus(shapes_mm: Points) -> tuple[Points, Array]:
     """The median shape, and for each point the median distance of the starts from it."""
     median_mm = np.median(shapes_mm, axis=0)
@@ -52,9 +58,7 @@ def read_probes(
 def _frames(shapes: Points, mean: Points) -> Matrix:
     frames = np.zeros((len(shapes), 3, 3))
     cross, cofactors = np.empty((3, 3)), np.empty((3, 3))
-    size = 0.0
-    for value in mean.flat:
-        size += value * value
+    size = np.sum(mean * mean)
     for n in range(len(shapes)):
         turn = frames[n]
         for i in range(3):
@@ -110,10 +114,10 @@ def _read(
                 )
         (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = steps[0], steps[1], steps[2]
         for probe in range(len(anchors)):
-            p, u, v, w = np.uint16(anchors[probe]), offsets[probe, 0], offsets[probe, 1], offsets[probe, 2]
-            a = points[p, 0] + xx * u + xy * v + xz * w
-            b = points[p, 1] + yx * u + yy * v + yz * w
-            c = points[p, 2] + zx * u + zy * v + zz * w
+            own, u, v, w = np.uint16(anchors[probe]), offsets[probe, 0], offsets[probe, 1], offsets[probe, 2]
+            a = points[own, 0] + xx * u + xy * v + xz * w
+            b = points[own, 1] + yx * u + yy * v + yz * w
+            c = points[own, 2] + zx * u + zy * v + zz * w
             inside = 0 <= a < width and 0 <= b < height and 0 <= c < depth  # false for NaN too
             values[n, probe] = field[np.uint32(c), np.uint32(b), np.uint32(a)] if inside else 0
 

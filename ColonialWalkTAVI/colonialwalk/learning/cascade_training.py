@@ -46,6 +46,13 @@ class Lesson:
     frames: Matrix | None = None  # for lone points, one per start
 
 
+def score_lesson(field: Field, points_lps_mm: Points, frames: Matrix, scores: Array) -> Lesson:
+    """Teaches a cascade of one stage to give these answers to `cascade.score`."""
+    return Lesson(
+        field, points_lps_mm[:, None], (points_lps_mm + scores[:, None] * frames[..., 0])[:, None], frames
+    )
+
+
 def train_cascade(
     rng: np.random.Generator, lessons: Sequence[Lesson], mean_mm: Points, settings: CascadeTraining
 ) -> Cascade:

@@ -26,17 +26,22 @@ Parts = dict[str, dict[str, Array]]
 class ModelCard:
     """What a model was trained on, and how it scored on scans that it had not seen."""
 
-    real_cases: tuple[str, ...] = ()
-    simulated_cases: int = 0
+    description: str = (
+        ""  # of the labelled scans, in the trainer's words; folder names could identify patients
+    )
+    scan_fingerprints: tuple[str, ...] = ()
+    simulated_scans: int = 0
     seed: int = 0
     mean_error_mm: dict[str, float] = field(default_factory=dict)  # by the name of the test
 
     def summary(self) -> str:
-        lines = [f"Trained on {len(self.real_cases)} labelled and {self.simulated_cases} simulated scans."]
-        if self.real_cases:
-            lines.append(f"Labelled scans: {', '.join(self.real_cases)}.")
-        lines += [f"Mean error, {test}: {error_mm:.2f} mm." for test, error_mm in self.mean_error_mm.items()]
-        return "\n".join(lines)
+        trained = (
+            f"Trained on {len(self.scan_fingerprints)} labelled and {self.simulated_scans} simulated scans."
+        )
+        errors = (
+            f"Mean error on {test}: {error_mm:.2f} mm." for test, error_mm in self.mean_error_mm.items()
+        )
+        return "\n".join(filter(None, [trained, self.description, *errors]))
 
 
 def write_model(
@@ -50,7 +55,7 @@ def write_model(
 
 
 def read_model(path: Path, kind: str, build: Callable[[ModelCard, dict[str, Any], Parts], Model]) -> Model:
-    """Whatever `build` finds amiss is reported as a broken file. A file is read again only if it has changed."""
+    """Whatever `build` finds amiss counts as damage. A file is read again only if it has changed."""
     if not path.is_file():
         raise InputError(f"There is no model file at {path}.")
     status = path.stat()
@@ -87,7 +92,8 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
 def _check_header(path: Path, header: dict[str, Any], kind: str) -> None:
     if header["format"] != FORMAT:
         raise InputError(
-            f"The model {path} has format {header['format']!r}; this version reads {FORMAT}. Update ColonialWalkTAVI."
+            f"The model {path} has format {header['format']!r}; this version reads {FORMAT}. "
+            "Update ColonialWalkTAVI."
         )
     if header["kind"] != kind:
         raise InputError(f"{path} is a {header['kind']!r} model, but a {kind!r} model is needed.")
@@ -95,6 +101,11 @@ def _check_header(path: Path, header: dict[str, Any], kind: str) -> None:
 
 def _card(stored: dict[str, Any]) -> ModelCard:
     errors_mm = {test: float(error_mm) for test, error_mm in stored["mean_error_mm"].items()}
+    fingerprints = tuple(map(str, stored["scan_fingerprints"]))
     return ModelCard(
-        tuple(map(str, stored["real_cases"])), int(stored["simulated_cases"]), int(stored["seed"]), errors_mm
+        str(stored["description"]),
+        fingerprints,
+        int(stored["simulated_scans"]),
+        int(stored["seed"]),
+        errors_mm,
     )

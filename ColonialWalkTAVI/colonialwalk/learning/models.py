@@ -28,10 +28,10 @@ class DirectionTrees:
     normalised: Array  # bool []: differences are divided by the value under the walker
 
     def __post_init__(self) -> None:
-        trees, probes, _ = _checked("probes_mm", self.probes_mm, np.float32, (0, 0, 3), MAX_REACH_MM)
+        trees, probes, _ = checked_shape("probes_mm", self.probes_mm, np.float32, (0, 0, 3), MAX_REACH_MM)
         nodes = _checked_splits(self.splits, (trees,), probes)
-        _checked("leaves", self.leaves, np.int8, (trees, nodes, CLUSTERS, 4))
-        _checked("normalised", self.normalised, np.bool_, ())
+        checked_shape("leaves", self.leaves, np.int8, (trees, nodes, CLUSTERS, 4))
+        checked_shape("normalised", self.normalised, np.bool_, ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,18 +50,18 @@ class Cascade:
     leaf_unit_mm: Array  # float32 [stage]
 
     def __post_init__(self) -> None:
-        points, _ = _checked("mean_shape_mm", self.mean_shape_mm, np.float64, (0, 3), MAX_REACH_MM)
+        points, _ = checked_shape("mean_shape_mm", self.mean_shape_mm, np.float64, (0, 3), MAX_REACH_MM)
         if points > 1 and np.linalg.matrix_rank(self.mean_shape_mm, 0.1) < 3:
             raise ValueError("mean_shape_mm is flat")
-        stages, probes = _checked("anchors", self.anchors, np.int16, (0, 0))
+        stages, probes = checked_shape("anchors", self.anchors, np.int16, (0, 0))
         _check_indices("anchors", self.anchors, points)
-        _checked("offsets_mm", self.offsets_mm, np.float32, (stages, probes, 3), MAX_REACH_MM)
+        checked_shape("offsets_mm", self.offsets_mm, np.float32, (stages, probes, 3), MAX_REACH_MM)
         nodes = _checked_splits(self.splits, (stages, 0), probes)
-        _checked("leaves", self.leaves, np.int8, (stages, self.splits.shape[1], nodes, 3 * points))
-        _checked("leaf_unit_mm", self.leaf_unit_mm, np.float32, (stages,), MAX_REACH_MM)
+        checked_shape("leaves", self.leaves, np.int8, (stages, self.splits.shape[1], nodes, 3 * points))
+        checked_shape("leaf_unit_mm", self.leaf_unit_mm, np.float32, (stages,), MAX_REACH_MM)
 
 
-def _checked(
+def checked_shape(
     name: str, array: Array, dtype: type, shape: tuple[int, ...], limit: float = 0
 ) -> tuple[int, ...]:
     """The array's shape, if it fits `shape`, where 0 stands for any length."""
@@ -76,7 +76,7 @@ def _checked(
 
 
 def _checked_splits(splits: Array, leading: tuple[int, ...], probes: int) -> int:
-    nodes = _checked("splits", splits, np.int16, (*leading, 0, 3))[-2]
+    nodes = checked_shape("splits", splits, np.int16, (*leading, 0, 3))[-2]
     if nodes < 2 or nodes.bit_count() != 1:
         raise ValueError(f"a tree has {nodes} nodes, not a power of two")
     for column in range(2):

@@ -51,12 +51,12 @@ def leaves_of(splits: Array, values_by_probe: Array, divisors: Array | None = No
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _goes_right(a: int, b: int, threshold: int, divisor: int) -> bool:
+def _goes_right(a: int, b: int, threshold: np.int64, divisor: int) -> np.bool_:
     return (np.int32(a) - np.int32(b)) * FEATURE_SCALE > threshold * divisor
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _draw(state: Array, count: int) -> int:
+def _draw(state: Array, count: int) -> np.int64:
     """A number below `count`, from a 64-bit linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64((state[0] >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
@@ -72,7 +72,7 @@ def _best_split(
     paired: bool,
     candidates: int,
     state: Array,
-) -> tuple[int, int, int]:
+) -> tuple[np.int64, np.int64, np.int64]:
     first, second = np.empty(candidates, np.uint16), np.empty(candidates, np.uint16)
     thresholds = np.empty(candidates, np.int32)
     for c in range(candidates):
@@ -107,7 +107,7 @@ def _best_split(
             for c in range(candidates):
                 line[c] += right[c] * target
 
-    best, best_gain = (0, 0, np.int64(_NEVER)), 0.0
+    best, best_gain = (np.int64(0), np.int64(0), np.int64(_NEVER)), 0.0
     for c in range(candidates):
         if 0 < counts[c] < len(samples):
             gain = 0.0
@@ -121,8 +121,8 @@ def _best_split(
 
 @njit(cache=True, nogil=True)
 def _grow(
-    values: Array, divisors: Array, targets: Array, probes: Array, paired: bool, depth: int, candidates: int, judged_on: int,
-    min_samples: int, seed: np.uint64,
+    values: Array, divisors: Array, targets: Array, probes: Array, paired: bool, depth: int, candidates: int,
+    judged_on: int, min_samples: int, seed: np.uint64,
 ) -> Array:  # fmt: skip
     state = np.full(1, seed)
     splits = np.zeros((1 << depth, 3), np.int16)
@@ -131,7 +131,7 @@ def _grow(
     spans[1, 1] = len(values)
     for node in range(1, 1 << depth):
         start, end = spans[node]
-        a, b, threshold = 0, 0, np.int64(_NEVER)
+        a, b, threshold = np.int64(0), np.int64(0), np.int64(_NEVER)
         if end - start >= min_samples:
             judges = order[start : min(end, start + judged_on)]
             a, b, threshold = _best_split(

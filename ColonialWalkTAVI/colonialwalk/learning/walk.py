@@ -23,6 +23,10 @@ class Colony:
     means_lps_mm: Points
     variances_mm2: Array
 
+    @property
+    def typical_variances_mm2(self) -> Array:
+        return np.median(self.variances_mm2, axis=1)
+
     def targets_lps_mm(self, consensus: Consensus) -> Points:
         """One point for each tree."""
         count = 1 if consensus == "least_variance" else (self.variances_mm2.shape[1] + 1) // 2

@@ -62,7 +62,7 @@ def _samples(
 
     Each sample sees its field through a frame of its own, which gives new patients without resampling.
     """
-    cases = np.flatnonzero(~np.isnan(targets_lps_mm).any(axis=1))
+    cases = np.flatnonzero(~np.isnan(targets_lps_mm).any(axis=1)).tolist()
     values = np.empty((settings.samples, settings.probes), np.uint8)
     directions = np.empty((settings.samples, 3), np.float32)
     anchors = np.zeros(settings.probes, np.int16)

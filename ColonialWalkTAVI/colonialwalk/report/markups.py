@@ -8,6 +8,7 @@ import numpy as np
 
 from colonialwalk.arrays import Vector
 from colonialwalk.errors import InputError
+from colonialwalk.files import json_bytes
 
 # Slicer recognises the file by this identifier; nothing is fetched from it.
 _SCHEMA = (
@@ -21,10 +22,15 @@ def rounded_mm(vector: Vector) -> list[float]:
     return np.round(vector, 3).tolist()
 
 
-def markups_json(points_lps_mm: Mapping[str, Vector]) -> bytes:
-    points = [{"label": label, "position": rounded_mm(position)} for label, position in points_lps_mm.items()]
+def markups_json(points_lps_mm: Mapping[str, Vector], descriptions: Mapping[str, str] | None = None) -> bytes:
+    """Points that are NaN are left out."""
+    points = [
+        {"label": label, "description": (descriptions or {}).get(label, ""), "position": rounded_mm(position)}
+        for label, position in points_lps_mm.items()
+        if np.isfinite(position).all()
+    ]
     markup = {"type": "Fiducial", "coordinateSystem": "LPS", "coordinateUnits": "mm", "controlPoints": points}
-    return json.dumps({"@schema": _SCHEMA, "markups": [markup]}, indent=2).encode() + b"\n"
+    return json_bytes({"@schema": _SCHEMA, "markups": [markup]})
 
 
 def read_markups(path: Path) -> dict[str, Vector]:
@@ -47,4 +53,6 @@ def read_markups(path: Path) -> dict[str, Vector]:
     points_lps_mm = dict(placed)
     if len(points_lps_mm) < len(placed):
         raise InputError(f"Two points in {path} have the same label.")
+    if not all(np.isfinite(position).all() for position in points_lps_mm.values()):
+        raise InputError(f"A point in {path} has no finite position.")
     return points_lps_mm

@@ -136,16 +136,19 @@ def _vtp(surface: Surface) -> bytes:
     """VTK's XML surface. Slicer takes the coordinate system from the field SPACE."""
 
     def array(attributes: str, values: Array) -> str:
-        return f'<DataArray {attributes} format="ascii">{" ".join(map(str, values.ravel().tolist()))}</DataArray>'
+        text = " ".join(map(str, values.ravel().tolist()))
+        return f'<DataArray {attributes} format="ascii">{text}</DataArray>'
 
     vertices, triangles = surface.vertices_lps_mm.round(3), surface.triangles
+    points = array('type="Float32" NumberOfComponents="3"', vertices)
+    corners = array('type="Int32" Name="connectivity"', triangles)
+    ends = array('type="Int32" Name="offsets"', 3 * np.arange(1, len(triangles) + 1))
     space = " ".join(map(str, b"LPS\0"))
     return f"""<?xml version="1.0"?>
 <VTKFile type="PolyData" version="1.0" byte_order="LittleEndian"><PolyData>
 <FieldData><Array type="String" Name="SPACE" NumberOfTuples="1" format="ascii">{space}</Array></FieldData>
 <Piece NumberOfPoints="{len(vertices)}" NumberOfPolys="{len(triangles)}">
-<Points>{array('type="Float32" NumberOfComponents="3"', vertices)}</Points>
-<Polys>{array('type="Int32" Name="connectivity"', triangles)}
-{array('type="Int32" Name="offsets"', 3 * np.arange(1, len(triangles) + 1))}</Polys>
+<Points>{points}</Points>
+<Polys>{corners}{ends}</Polys>
 </Piece></PolyData></VTKFile>
 """.encode()

@@ -1,5 +1,6 @@
 """What every result says of itself, and how its figures are printed."""
 
+import math
 from typing import Any
 
 from colonialwalk import __version__
@@ -17,7 +18,7 @@ def heading(format_version: int) -> dict[str, Any]:
 
 
 def rounded(value: float | None, digits: int = 2) -> float | None:
-    return None if value is None else round(float(value), digits)
+    return None if value is None or math.isnan(value) else round(float(value), digits)
 
 
 def figure_line(title: str, value: float | None, unit: str, digits: int = 1) -> str:

@@ -87,7 +87,7 @@ class Canvas:
 
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
-def _coated(under_hu: float, outside_mm: float, texture: float, finish: tuple[float, ...]) -> float:
+def _coated(under_hu: float, outside_mm: float, texture: float, finish: tuple[float, ...]) -> np.float32:
     hu, grow_mm, rough_mm, mottle_hu, per_mm = finish
     share = np.float32(0.5) - (outside_mm - grow_mm - rough_mm * texture) * per_mm
     return under_hu + min(max(share, np.float32(0)), np.float32(1)) * (hu + mottle_hu * texture - under_hu)

@@ -12,6 +12,7 @@ from colonialwalk.simulation.solids import Coat, Rod, blob, tube
 from colonialwalk.simulation.tissues import METAL_HU, Tissues
 from colonialwalk.simulation.traits import Traits
 from colonialwalk.simulation.ventricle import Ventricle, random_ventricle
+from colonialwalk.valve.landmarks import OSTIA
 
 _ROOT_AXIS = np.array([-0.71, -0.10, 0.69])
 _ANTERIOR = np.array([0.08, -1.0, 0.0])
@@ -21,7 +22,7 @@ _ANTERIOR = np.array([0.08, -1.0, 0.0])
 class Heart:
     surroundings: list[Coat]  # painted before the bones and airways; the rest comes after
     coats: list[Coat]
-    landmarks_lps_mm: Points
+    landmarks_lps_mm: Points  # NaN for a mouth that does not show
     ventricle: Ventricle
 
 
@@ -82,16 +83,18 @@ class _Builder:
             Coat([self.root.lumen, *ascending, *beyond], t.wall_hu, self.wall_mm),
             *self.left_cavity(atrium[0].start_mm),
             Coat(
-                [self.root.lumen, *ascending, *beyond, *coronaries], t.aorta_hu, mottle_hu=0.015 * t.aorta_hu
+                [self.root.lumen, *ascending, *beyond, *coronaries],
+                t.aorta_hu,
+                mottle_hu=rng.uniform(0.005, 0.045) * t.aorta_hu,
             ),
             Coat(self.root.leaflets, t.wall_hu),
             Coat([*self.root.calcium, *plaques], rng.uniform(700, 1700), rng.uniform(0, 0.4), 0.3, 120),
         ]
+        landmarks_lps_mm = self.root.landmarks_lps_mm.copy()
+        if self.traits.occluded_artery is not None:
+            landmarks_lps_mm[OSTIA.start + self.traits.occluded_artery] = np.nan
         return Heart(
-            self.surroundings([*right, *atrium, *ascending]),
-            coats,
-            self.root.landmarks_lps_mm,
-            self.ventricle,
+            self.surroundings([*right, *atrium, *ascending]), coats, landmarks_lps_mm, self.ventricle
         )
 
     def surroundings(self, chambers: list[Rod]) -> list[Coat]:

@@ -77,6 +77,8 @@ def random_root(rng: np.random.Generator, axes: Matrix, size: float, traits: Tra
     levels_mm = np.arange(-_OUTFLOW_MM, junction_mm + 6, 0.5)
     radii_mm = _tube_radii_mm(rng, levels_mm, radius_mm, junction_radius_mm, height_mm)
     radii_mm += _sinus_bulge_mm(rng, levels_mm, cusps, junction_mm) * radius_mm / 12
+    ostium_angles, ostium_heights_mm = _ostia(rng, cusps, junction_mm, traits.low_ostia)
+    radii_mm += _funnels_mm(rng, levels_mm, ostium_angles, ostium_heights_mm)
     lumen = Lathe(affine(axes @ lean, np.zeros(3)), levels_mm, radii_mm)
     upper = levels_mm >= 3
     sinuses = Lathe(
@@ -85,7 +87,7 @@ def random_root(rng: np.random.Generator, axes: Matrix, size: float, traits: Tra
 
     leaflets = _leaflets(rng, lumen, cusps, traits)
     calcium = _calcium(rng, lumen, leaflets, junction_mm, traits.stenosis)
-    ostia = _ostia_lps_mm(rng, lumen, cusps, junction_mm, traits.low_ostia)
+    ostia = lumen.wall_lps_mm(ostium_angles, ostium_heights_mm)
     r_n_l = [0, 2, 1]
     hinges = lumen.wall_lps_mm(cusps.hinges[r_n_l], 0.0)
     commissures = lumen.wall_lps_mm(
@@ -104,7 +106,7 @@ def random_root(rng: np.random.Generator, axes: Matrix, size: float, traits: Tra
 
 def _random_cusps(rng: np.random.Generator, height_mm: float, bicuspid: bool) -> _Cusps:
     """In a bicuspid valve two small cusps are joined by a low seam, and the third is large."""
-    degrees = np.array([-65.0, 61.0, 180.0]) + rng.normal(0, 4.5, 3)
+    degrees = np.array([-65.0, 61.0, 180.0]) + rng.normal(0, (4.5, 7.0, 5.0))
     heights_mm = height_mm + rng.normal(0, 0.7, 3)
     seam = None
     if bicuspid:
@@ -112,18 +114,22 @@ def _random_cusps(rng: np.random.Generator, height_mm: float, bicuspid: bool) ->
         degrees += rng.uniform(10, 28) * np.roll((1, 0, -1), seam - 1)
         heights_mm[seam] *= rng.uniform(0.6, 0.85)
     commissures = np.radians(np.r_[degrees, degrees[0] + 360])
-    hinges = (commissures[:-1] + commissures[1:]) / 2 + np.radians(rng.normal(0, 3, 3))
+    hinges = (commissures[:-1] + commissures[1:]) / 2 + np.radians(rng.normal(0, 3.5, 3))
     return _Cusps(hinges, commissures, np.r_[heights_mm, heights_mm[0]], seam)
 
 
-def _ostia_lps_mm(
-    rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, junction_mm: float, low: bool
-) -> Points:
+def _ostia(rng: np.random.Generator, cusps: _Cusps, junction_mm: float, low: bool) -> tuple[Array, Array]:
+    """Angles and heights, right then left."""
     angles = cusps.hinges[:2] + np.radians(np.clip(rng.normal((-10, -1), (14, 11)), -40, 40))
     shares = rng.normal((0.7, 0.5) if low else (0.93, 0.84), 0.15)
-    return lumen.wall_lps_mm(
-        angles, np.clip(shares * cusps.commissure_heights_mm.max(), 6.5, junction_mm + 1)
-    )
+    return angles, np.clip(shares * cusps.commissure_heights_mm.max(), 6.5, junction_mm + 1)
+
+
+def _funnels_mm(rng: np.random.Generator, levels_mm: Array, angles: Array, heights_mm: Array) -> Array:
+    """A sinus is drawn out towards its artery."""
+    around_mm = 16 * np.angle(np.exp(1j * (_angles()[:, None] - angles)))
+    squared_mm2 = around_mm**2 + 1.5 * (levels_mm[:, None, None] - heights_mm) ** 2
+    return np.exp(-squared_mm2 / (2 * rng.uniform(3, 5.5, 2) ** 2)) @ rng.uniform(0, (3.0, 1.5))
 
 
 def _angles() -> Array:
@@ -148,10 +154,12 @@ def _tube_radii_mm(
 
 
 def _sinus_bulge_mm(rng: np.random.Generator, levels_mm: Array, cusps: _Cusps, junction_mm: float) -> Array:
-    cusp, across = cusps.locate(_angles())
+    # The bulges need not line up with the leaflets exactly.
+    slip = rng.normal(0, 0.06) * np.cos(_angles() + rng.uniform(0, 2 * np.pi))
+    cusp, across = cusps.locate(_angles() + slip + rng.normal(0, 0.03))
     _, floor_mm = cusps.attachment(cusp, across)
     rise = np.clip((levels_mm[:, None] - floor_mm) / (junction_mm + 1 - floor_mm), 0, 1)
-    depth_mm = rng.uniform(3.0, 6.0) * rng.normal((1.2, 0.95, 1.05), 0.13)
+    depth_mm = rng.uniform(3.0, 6.0) * rng.normal((1.1, 0.92, 1.05), 0.13)
     profile = np.sin(np.pi * rise ** rng.uniform(0.75, 1.05)).clip(0) ** rng.uniform(0.75, 1.1)
     # From a clover leaf to a rounded triangle.
     rounding = rng.uniform(0.0, 1.0)
@@ -162,7 +170,7 @@ def _sinus_bulge_mm(rng: np.random.Generator, levels_mm: Array, cusps: _Cusps, j
 
 def _leaflets(rng: np.random.Generator, lumen: Lathe, cusps: _Cusps, traits: Traits) -> list[Sheet]:
     opening = traits.ejecting * rng.uniform(0.3, 1.0) * (1 - 0.6 * traits.stenosis)
-    thickness_mm = rng.uniform(0.35, 1.2) + traits.stenosis * rng.uniform(0.3, 2.0)
+    thickness_mm = rng.uniform(0.4, 1.4) + traits.stenosis * rng.uniform(0.3, 2.0)
     across, outward = np.linspace(-1, 1, 81), np.linspace(0, 1, 36)[:, None, None]
     height_mm = cusps.commissure_heights_mm.max()
     meeting = lumen.axis_lps_mm(height_mm * rng.uniform(0.45, 0.72)) + rng.normal(0, 0.7, 3)

@@ -32,8 +32,8 @@ class Protocol:
     blur_mm: float  # half-width of the point spread
     noise_hu: float
     streaks_hu: float
-    step_mm: float  # how far the heart moves between slabs of slices
-    ghost_mm: float  # how far it moves within one slice, which doubles its outline
+    motion_mm: float  # of the heart's base, from rest to the height of systole
+    exposure: float  # the share of a beat that one slice takes, which draws a moving outline twice
 
 
 def random_protocol(rng: np.random.Generator, gated: bool, thin: bool) -> Protocol:
@@ -41,11 +41,11 @@ def random_protocol(rng: np.random.Generator, gated: bool, thin: bool) -> Protoc
     return Protocol(
         pixel_mm=rng.uniform(0.6, 0.9),
         slice_mm=slice_mm,
-        blur_mm=rng.uniform(0.8, 1.7) if gated else rng.uniform(1.2, 2.4),
+        blur_mm=rng.uniform(0.8, 1.7) if gated else rng.uniform(1.1, 2.2),
         noise_hu=rng.uniform(10, 45) / max(slice_mm, 1.0),
-        streaks_hu=rng.exponential(5 if gated else 9),
-        step_mm=rng.exponential(0.3) if gated else rng.uniform(0.3, 2.2),
-        ghost_mm=0.0 if gated else rng.uniform(0.0, 2.8),
+        streaks_hu=rng.exponential(5 if gated else 12),
+        motion_mm=rng.exponential(0.5) if gated else rng.uniform(1.0, 9.0),
+        exposure=0.0 if gated else rng.uniform(0.03, 0.3),
     )
 
 
@@ -97,25 +97,34 @@ def _paint(
 
 
 def _move(rng: np.random.Generator, scan: SimulatedScan, protocol: Protocol) -> SimulatedScan:
-    """The heart beats while the table advances, so each level sees it in another place."""
-    if protocol.step_mm + protocol.ghost_mm < 0.3 * protocol.pixel_mm:
+    """The heart beats while the table advances, so each level sees it at another moment.
+
+    Of a doubled outline, the truth is the one nearer to rest: the sharper one, which readers mark.
+    """
+    if protocol.motion_mm < 0.5 * protocol.pixel_mm:
         return scan
     ct = scan.ct
     nodes_mm = node_positions_lps_mm(ct, np.array([20.0, 20.0, 2.0]))
     reach = np.exp(-((np.linalg.norm(nodes_mm - _HEART_LPS_MM, axis=-1, keepdims=True) / 62) ** 4))
-    beat = 2 * np.pi * (nodes_mm[..., 2:] / rng.uniform(25, 70) + rng.random())
-    way = unit(rng.normal((0.6, -0.6, -0.3), 0.45))
-    step_mm = protocol.step_mm * np.tanh(1.5 * np.sin(beat)) * reach * way
-    ghost_mm = protocol.ghost_mm * (0.65 + 0.35 * np.cos(beat)) * reach * unit(rng.normal(way, 0.4))
     from_ventricle = (nodes_mm - scan.mesh_lps_mm.mean(axis=0)) / 30
-    squeeze = 1.6 * from_ventricle * np.exp(-np.sum(from_ventricle**2, axis=-1, keepdims=True) / 2)
-    ghost_mm += rng.random() * protocol.ghost_mm * np.cos(beat) * squeeze
-    hu = Warp(step_mm + ghost_mm).scan(ct).hu
-    if protocol.ghost_mm:
-        hu = (hu + Warp(step_mm - ghost_mm).scan(ct).hu) / 2
-    moved = Warp(step_mm).points
+    squeeze = from_ventricle * np.exp(-np.sum(from_ventricle**2, axis=-1, keepdims=True) / 2)
+    systole_mm = protocol.motion_mm * (
+        rng.random() * squeeze - reach * unit(rng.normal((0.6, -0.55, -0.35), 0.35))
+    )
+
+    beats, resting = nodes_mm[..., 2:] / rng.uniform(25, 90) + rng.random(), rng.uniform(-0.2, 0.5)
+    first, second = (
+        np.clip((np.sin(2 * np.pi * (beats + delay)) - resting) / (1 - resting), 0, 1) ** 1.3
+        for delay in (0, protocol.exposure)
+    )
+    calmer = Warp(np.minimum(first, second) * systole_mm)
+    hu = calmer.scan(ct).hu
+    if protocol.exposure:
+        hu += np.float32(rng.uniform(0.3, 0.5)) * (
+            Warp(np.maximum(first, second) * systole_mm).scan(ct).hu - hu
+        )
     return SimulatedScan(
-        CT(hu, ct.index_to_lps), moved(ct, scan.landmarks_lps_mm), moved(ct, scan.mesh_lps_mm)
+        CT(hu, ct.index_to_lps), calmer.points(ct, scan.landmarks_lps_mm), calmer.points(ct, scan.mesh_lps_mm)
     )
 
 
@@ -125,7 +134,7 @@ def _streaks(rng: np.random.Generator, ct: CT) -> Array:
     source = rng.normal((-38, 6), 4)
     x, y = x - source[0], y[:, None] - source[1]
     rays = smooth_noise(
-        rng, np.array([361, 1, ct.size[2]]), np.array([rng.uniform(4, 12), 1, 6 / ct.spacing_mm[2]])
+        rng, np.array([361, 1, ct.size[2]]), np.array([rng.uniform(4, 22), 1, 6 / ct.spacing_mm[2]])
     )
     fading = (2 / (1 + np.hypot(x, y) / 25)).astype(np.float32)
     return rays[:, 0, np.rint(np.degrees(np.arctan2(y, x)) + 180).astype(int)] * fading

@@ -46,8 +46,8 @@ def random_traits(rng: np.random.Generator, gated: bool) -> Traits:
         turn_degrees=rng.uniform(0, 32) * happens(0.35, 0.15),
         root_dilation=rng.uniform(0.3, 1.0) * happens(0.1, 0.05),
         low_ostia=happens(0.1, 0.03),
-        occluded_artery=int(rng.random() < 0.3) if happens(0.02, 0.02) else None,
-        bicuspid=happens(0.08, 0.01),
+        occluded_artery=int(rng.random() < 0.3) if happens(0.07, 0.07) else None,
+        bicuspid=happens(0.14, 0.03),
         sternal_wires=happens(0.15, 0.05),
         pacing_leads=happens(0.12, 0.06),
     )

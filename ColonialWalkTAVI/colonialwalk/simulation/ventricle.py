@@ -1,6 +1,6 @@
 """The left ventricle, with its mesh known exactly.
 
-It is built in a frame with the mitral centre at the origin, z towards the apex and x towards the aortic valve.
+Its frame has the mitral centre at the origin, z towards the apex and x towards the aortic valve.
 """
 
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -10,8 +10,13 @@ import numpy as np
 
 from colonialwalk.arrays import Points
 from colonialwalk.ct.volume import CT
+from colonialwalk.simulation import COHORTS
 from colonialwalk.simulation.scan import simulate_scan
 from colonialwalk.study.template import WallLabels, fit_template
+
+REAL = "real"
+
+_BEAT_PHASES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +24,7 @@ class LabelledScan:
     ct: CT
     landmarks_lps_mm: Points | None = None  # an ostium that was not labelled is NaN
     ventricle: Points | WallLabels | None = None  # a mesh, or points on its walls
+    later_phases: tuple["LabelledScan", ...] = ()  # evenly spread over the rest of the beat
 
     def mesh_lps_mm(self) -> Points:
         assert self.ventricle is not None
@@ -38,27 +44,32 @@ class LabelledScan:
 @dataclass(frozen=True, eq=False)
 class Case:
     name: str
-    simulated: bool
+    group: str  # REAL, or a kind of simulated scan
     load: Callable[[], LabelledScan]
 
 
 def cohort_cases(cohort: str, count: int, seed: int) -> list[Case]:
     """Patients that no training run draws: those come from other random streams."""
     return [
-        Case(f"{cohort}_{seed}_{n:04d}", True, partial(cohort_scan, cohort, n, seed)) for n in range(count)
+        Case(f"{cohort}_{seed}_{n:04d}", f"simulated {cohort}", partial(cohort_scan, cohort, n, seed))
+        for n in range(count)
     ]
 
 
-def cohort_scan(cohort: str, number: int, seed: int, **traits: Any) -> LabelledScan:
+def cohort_scan(cohort: str, number: int, seed: int) -> LabelledScan:
     """In the gated cohorts, every other valve is heavily calcified."""
     rng = np.random.default_rng([seed, number, 1])
     gated = {"stenosis": rng.uniform(0.7, 1.0) if number % 2 else rng.uniform(0.0, 0.3), "turn_degrees": 0.0}
-    cohorts: dict[str, dict[str, Any]] = {
-        "gated": gated,
-        "turned": gated | {"turn_degrees": rng.uniform(15, 30)},
-        "trunk": gated | {"trunk": True},
-        "ungated": {"gated": False},
-        "thick": {"gated": False, "thin": False},
+    scans_of: dict[str, list[dict[str, Any]]] = {
+        "gated": [gated],
+        "turned": [gated | {"turn_degrees": rng.uniform(15, 30)}],
+        "trunk": [gated | {"trunk": True}],
+        "ungated": [{"gated": False}],
+        "thick": [{"gated": False, "thin": False}],
+        "beating": [gated | {"phase": n / _BEAT_PHASES} for n in range(_BEAT_PHASES)],
     }
-    scan = simulate_scan([seed, number, 2 + list(cohorts).index(cohort)], **cohorts[cohort] | traits)
-    return LabelledScan(scan.ct, scan.landmarks_lps_mm, scan.mesh_lps_mm)
+    scans = (
+        simulate_scan([seed, number, 2 + COHORTS.index(cohort)], **options) for options in scans_of[cohort]
+    )
+    first, *later = (LabelledScan(scan.ct, scan.landmarks_lps_mm, scan.mesh_lps_mm) for scan in scans)
+    return replace(first, later_phases=tuple(later))

@@ -12,12 +12,11 @@ from colonialwalk.errors import InputError
 from colonialwalk.files import Content, write_together
 from colonialwalk.report.images import write_nrrd
 from colonialwalk.report.markups import markups_json, read_markups
-from colonialwalk.study.cases import Case, LabelledScan
+from colonialwalk.study.cases import REAL, Case, LabelledScan
 from colonialwalk.study.template import WallLabels
 from colonialwalk.study.ventricle_labels import MESH_LABELS, read_label_map, read_point_labels
-from colonialwalk.valve.landmarks import NAMES, OSTIA
+from colonialwalk.valve.landmarks import CROWN, NAMES
 from colonialwalk.valve.measurements import measure
-from colonialwalk.ventricle.mesh import cavity_centre_lps_mm
 
 _VALVE, _LV_POINTS, _LV_MAP = "valve.mrk.json", "lv.mrk.json", "lv.seg.nrrd"
 _LABEL_FILES = {"valve": (_VALVE,), "lv": (_LV_MAP, _LV_POINTS)}
@@ -35,7 +34,10 @@ def dataset_cases(datasets: Iterable[Path], kind: str) -> list[Case]:
                 f"{dataset} is not a data set: no folder in it has {' or '.join(_LABEL_FILES[kind])}."
             )
         cases += [
-            Case(f.name, (f / _SIMULATED).exists(), partial(_load, scan_path(f), kind)) for f in folders
+            Case(
+                f.name, "simulated" if (f / _SIMULATED).exists() else REAL, partial(_load, scan_path(f), kind)
+            )
+            for f in folders
         ]
     return cases
 
@@ -63,20 +65,18 @@ def scan_path(folder: Path) -> Path:
 
 
 def _load(path: Path, kind: str) -> LabelledScan:
-    folder = path.parent
+    folder, ct = path.parent, read_ct(path)
     landmarks = _landmarks(folder / _VALVE) if (folder / _VALVE).exists() else None
-    scan = LabelledScan(read_ct(path), landmarks, _ventricle(folder) if kind == "lv" else None)
-    if isinstance(scan.ventricle, WallLabels):
-        within = scan.ventricle.endocardium.mean(axis=0)
-    else:
-        within = (
-            scan.landmarks_lps_mm[: OSTIA.start]
-            if scan.ventricle is None
-            else cavity_centre_lps_mm(scan.ventricle)
-        )  # type: ignore[index]
-    if not scan.ct.contains(within).all():
+    ventricle = _ventricle(folder) if kind == "lv" else None
+    valve_points = [] if landmarks is None or kind == "lv" else [landmarks[CROWN]]
+    wall_points = (
+        []
+        if ventricle is None
+        else [ventricle.endocardium if isinstance(ventricle, WallLabels) else ventricle]
+    )
+    if not all(ct.contains(points.mean(axis=0)) for points in valve_points + wall_points):
         raise InputError(f"The labels in {folder} lie outside its scan. Check their coordinate system.")
-    return scan
+    return LabelledScan(ct, landmarks, ventricle)
 
 
 def _ventricle(folder: Path) -> Points | WallLabels:
@@ -92,7 +92,7 @@ def _landmarks(path: Path) -> Points:
     points = read_markups(path)
     if unknown := sorted(set(points) - set(NAMES)):
         raise InputError(f"{path} has the unknown labels {unknown}. The landmarks are {', '.join(NAMES)}.")
-    if missing := [name for name in NAMES[: OSTIA.start] if name not in points]:
+    if missing := [name for name in NAMES[CROWN] if name not in points]:
         raise InputError(f"{path} lacks {', '.join(missing)}. Only an ostium may be left out.")
     landmarks = np.array([points.get(name, np.full(3, np.nan)) for name in NAMES])
     if warnings := measure(landmarks).warnings:

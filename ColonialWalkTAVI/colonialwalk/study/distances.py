@@ -4,9 +4,21 @@ import numpy as np
 from numba import njit
 
 from colonialwalk.arrays import Array, Points
-from colonialwalk.ventricle.mesh import Surface
+from colonialwalk.study.template import WallLabels
+from colonialwalk.ventricle.mesh import Surface, surfaces
 
 _NEAR_TRIANGLES = 12
+
+
+def wall_errors_mm(mesh_lps_mm: Points, truth: Points | WallLabels) -> list[float]:
+    """Of the endocardium and the epicardium: from the labelled points, or between whole surfaces."""
+    found = surfaces(mesh_lps_mm)
+    if isinstance(truth, WallLabels):
+        return [
+            distances_to_surface_mm(points, own).mean()
+            for points, own in zip((truth.endocardium, truth.epicardium), found, strict=True)
+        ]
+    return [symmetric_distance_mm(own, true) for own, true in zip(found, surfaces(truth), strict=True)]
 
 
 def distances_to_surface_mm(points_lps_mm: Points, surface: Surface) -> Array:

@@ -52,7 +52,7 @@ def simulated_whole(
 ) -> Example:
     """Scanned coarsely, since the global walk sees no detail."""
     coarse = replace(
-        protocol, pixel_mm=3.0, slice_mm=3.0, blur_mm=0, noise_hu=rng.uniform(5, 25), step_mm=0, ghost_mm=0
+        protocol, pixel_mm=3.0, slice_mm=3.0, blur_mm=0, noise_hu=rng.uniform(5, 25), motion_mm=0
     )
     scan = acquire(rng, patient, coarse, *chest_box_lps_mm(rng, patient, trunk=rng.random() < 0.3))
     return _whole(rng, scan.ct, target_lps_mm)

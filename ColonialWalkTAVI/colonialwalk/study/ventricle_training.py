@@ -108,7 +108,7 @@ class VentricleRecipe:
 
 
 def _starts(rng: np.random.Generator, truth_lps_mm: Points, mean_mm: Points, shapes_mm: Points) -> Points:
-    """Half in the usual pose and roughly placed, as in a first pass; half near the truth's, as in a second."""
+    """Half in the usual pose, as in a first pass; half near the truth's pose, as in a second."""
     count = len(shapes_mm)
     first_pass = rng.random((count, 1, 1)) < 0.5
     frames = random_frames(rng, count, 7.0, 0.06) @ np.where(

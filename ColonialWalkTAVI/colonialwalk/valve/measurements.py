@@ -6,11 +6,13 @@ import numpy as np
 
 from colonialwalk.arrays import Points, Vector
 from colonialwalk.ct.geometry import unit
-from colonialwalk.valve.landmarks import COMMISSURES, HINGES, OSTIA, TITLES
+from colonialwalk.valve.landmarks import COMMISSURES, HINGES, OSTIA, TITLES, wall_frames
 
 # Well beyond both ends of the sizing charts (18 to 30 mm): outside this, a hinge is misplaced.
 USUAL_CIRCLE_MM = (15.0, 38.0)
 _LEAST_TRIANGLE_MM2 = 1.0
+_WIDEST_CUSP_DEGREES = 148.0
+_LOWEST_COMMISSURE = 0.75  # as a share of the highest
 
 MEASUREMENT_TITLES = {
     "hinge_circle_diameter_mm": "Hinge circle diameter",
@@ -69,6 +71,19 @@ def measure(landmarks_lps_mm: Points) -> Measurements:
     heights_mm = plane.height_mm(landmarks_lps_mm)
     right_mm, left_mm = (None if np.isnan(height) else float(height) for height in heights_mm[OSTIA])
     return Measurements(plane, plane.diameter_mm, left_mm, right_mm, _warnings(plane, heights_mm))
+
+
+def seam_of(landmarks_lps_mm: Points) -> int | None:
+    """Which commissure, if any, lies like a bicuspid valve's seam: low, or facing one very wide cusp."""
+    plane, commissures = hinge_plane(landmarks_lps_mm), landmarks_lps_mm[COMMISSURES]
+    if plane is None or np.isnan(commissures).any():
+        return None
+    outward = wall_frames(landmarks_lps_mm, commissures)[..., 0]
+    facing_cosines = np.sum(np.roll(outward, 1, axis=0) * np.roll(outward, -1, axis=0), axis=1)
+    heights_mm = plane.height_mm(commissures)
+    if facing_cosines.min() < np.cos(np.radians(_WIDEST_CUSP_DEGREES)):
+        return int(facing_cosines.argmin())
+    return int(heights_mm.argmin()) if heights_mm.min() < _LOWEST_COMMISSURE * heights_mm.max() else None
 
 
 def _warnings(plane: HingePlane, heights_mm: Points) -> tuple[str, ...]:

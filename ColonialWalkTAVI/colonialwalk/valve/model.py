@@ -5,39 +5,77 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from colonialwalk.arrays import Array
 from colonialwalk.learning.model_file import BUNDLED_FOLDER, ModelCard, Parts, read_model, write_model
-from colonialwalk.learning.models import Cascade, DirectionTrees
-from colonialwalk.learning.settings import WalkSettings, check_range
-from colonialwalk.valve.landmarks import NAMES
+from colonialwalk.learning.models import Cascade, DirectionTrees, checked_shape
+from colonialwalk.learning.settings import GLOBAL_WALK, WalkSettings, check_range
+from colonialwalk.valve.landmarks import KINDS, NAMES
 
 KIND = "valve"
 BUNDLED = BUNDLED_FOLDER / "valve.npz"
+CLUES = 10  # per landmark; see `doubt.clues`
 
 
 @dataclass(frozen=True)
 class ValveSettings:
-    global_walk: WalkSettings = WalkSettings(step_mm=7.0, steps=44, approach_steps=32)
-    local_walk: WalkSettings = WalkSettings(step_mm=2.0, steps=24, approach_steps=14)
-    starts: int = 32  # of the cascade; with none, the local walks give the result, as in the paper
+    global_walk: WalkSettings = GLOBAL_WALK
+    local_walk: WalkSettings = WalkSettings(step_mm=2.5, steps=24, approach_steps=16)
+    starts: int = 12  # of each refiner's cascade
 
     def __post_init__(self) -> None:
-        check_range("starts", self.starts, 0, 1000)
+        check_range("starts", self.starts, 2, 1000)
+
+
+@dataclass(frozen=True, eq=False)
+class Refiner:
+    """All that turns rough landmarks into exact ones. There is a snapper and a scorer for each kind."""
+
+    cascade: Cascade  # moves the eight together
+    snappers: dict[str, Cascade]  # moves one point onto its landmark
+    scorers: dict[str, Cascade]  # says how like that landmark a place looks, from 0 to 1
+    seam_scorer: Cascade  # says, from the valve's centre, how like a bicuspid seam the commissure ahead looks
+
+    def __post_init__(self) -> None:
+        points = [len(part.mean_shape_mm) for part in self.parts().values()]
+        if points != [len(NAMES)] + [1] * (1 + 2 * len(KINDS)):
+            raise ValueError(f"it is not made for {len(NAMES)} landmarks")
+
+    def parts(self) -> dict[str, Cascade]:
+        roles = {"snapper": self.snappers, "scorer": self.scorers}
+        return {"cascade": self.cascade, "seam_scorer": self.seam_scorer} | {
+            f"{kind}_{role}": own[kind] for role, own in roles.items() for kind in KINDS
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """The log of a landmark's 90 % radius in mm is its clues times these weights."""
+
+    weights: Array
+
+    def __post_init__(self) -> None:
+        checked_shape("weights", self.weights, np.float64, (CLUES,), limit=100)
 
 
 @dataclass(frozen=True, eq=False)
 class ValveModel:
     global_trees: DirectionTrees  # all lead to the valve's centre
     local_trees: DirectionTrees  # one for each landmark
-    cascade: Cascade
+    refiners: tuple[Refiner, ...]  # each has not seen a different share of the training cases
+    calibration: Calibration
     settings: ValveSettings
     card: ModelCard
 
     def __post_init__(self) -> None:
-        if not len(self.local_trees.splits) == len(self.cascade.mean_shape_mm) == len(NAMES):
+        if len(self.local_trees.splits) != len(NAMES) or not self.refiners:
             raise ValueError(f"it is not made for {len(NAMES)} landmarks")
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        parts = {"global": self.global_trees, "local": self.local_trees, "cascade": self.cascade}
+        parts = {name: getattr(self, name) for name in ("global_trees", "local_trees", "calibration")}
+        for n, refiner in enumerate(self.refiners):
+            parts |= {f"{name}_{n}": part for name, part in refiner.parts().items()}
         write_model(Path(path), KIND, self.card, asdict(self.settings), parts)
 
 
@@ -47,11 +85,25 @@ def load_valve_model(path: str | os.PathLike[str] | None = None) -> ValveModel:
 
 
 def _build(card: ModelCard, settings: dict[str, Any], parts: Parts) -> ValveModel:
-    walks = {name: WalkSettings(**settings[name]) for name in ("global_walk", "local_walk")}
+    def by_kind(role: str, n: int) -> dict[str, Cascade]:
+        return {kind: Cascade(**parts[f"{kind}_{role}_{n}"]) for kind in KINDS}
+
+    count = sum(name.startswith("cascade_") for name in parts)
+    refiners = (
+        Refiner(
+            Cascade(**parts[f"cascade_{n}"]),
+            by_kind("snapper", n),
+            by_kind("scorer", n),
+            Cascade(**parts[f"seam_scorer_{n}"]),
+        )
+        for n in range(count)
+    )
+    global_walk, local_walk = (WalkSettings(**settings.pop(name)) for name in ("global_walk", "local_walk"))
     return ValveModel(
-        DirectionTrees(**parts["global"]),
-        DirectionTrees(**parts["local"]),
-        Cascade(**parts["cascade"]),
-        ValveSettings(**settings | walks),
+        DirectionTrees(**parts["global_trees"]),
+        DirectionTrees(**parts["local_trees"]),
+        tuple(refiners),
+        Calibration(**parts["calibration"]),
+        ValveSettings(global_walk, local_walk, **settings),
         card,
     )

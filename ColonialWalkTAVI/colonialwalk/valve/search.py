@@ -1,81 +1,99 @@
-"""From a whole scan to the eight landmarks: a global walk, eight local ones, then the cascade."""
+"""From a whole scan to the eight landmarks: a global walk, eight local ones, then the refiners."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from colonialwalk.arrays import Points, Vector
+from colonialwalk.arrays import Array, Points, Vector
 from colonialwalk.ct.contrast import lumen_level_hu
+from colonialwalk.ct.fields import lumen_field, require_hounsfield_units, resampling_steps, whole_field
 from colonialwalk.ct.sampling import Field
 from colonialwalk.ct.volume import CT
-from colonialwalk.learning.cascade import frames_of, refine
-from colonialwalk.learning.chance import random_frames
-from colonialwalk.learning.walk import candidates_lps_mm, walk
-from colonialwalk.valve.fields import heart_patch, lumen_field, root_lumen_hu, root_patch, whole_field
-from colonialwalk.valve.landmarks import NAMES
+from colonialwalk.learning.models import DirectionTrees
+from colonialwalk.learning.settings import WalkSettings
+from colonialwalk.learning.walk import Colony, candidates_lps_mm, walk
+from colonialwalk.valve.doubt import uncertainties_mm
+from colonialwalk.valve.fields import heart_patch, root_lumen_hu, root_patch
+from colonialwalk.valve.landmarks import NAMES, valve_centre_lps_mm
 from colonialwalk.valve.model import ValveModel, load_valve_model
+from colonialwalk.valve.refining import opinion
+from colonialwalk.valve.sharpness import edge_width_mm
 
-_CLUSTER_RADIUS_MM = 12.0
-_CANDIDATES = 3
 _WALKERS_SCATTER_MM = 7.0
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """The best that could be made of one place. Whether it is a valve is for `verdict` to say."""
+
     landmarks_lps_mm: Points
+    uncertainties_mm: Array
+    scores: Array  # how like each landmark its place looks, from 0 to 1
     lumen_hu: float
-    spread_mm: float  # between the cascade's starts
+    edge_width_mm: float
+    seam_score: float
 
 
-def valve_candidates_lps_mm(rng: np.random.Generator, field: Field, model: ValveModel) -> list[Vector]:
-    return candidates_lps_mm(rng, field, model.global_trees, model.settings.global_walk)
-
-
-def walk_to_landmarks(
-    rng: np.random.Generator, ct: CT, model: ValveModel, centre_lps_mm: Vector
-) -> tuple[Points, float]:
-    settings = model.settings.local_walk
-    patch = heart_patch(ct, centre_lps_mm)
-    field = lumen_field(patch, lumen_level_hu(patch, centre_lps_mm, 12.0))
-    starts = rng.normal(centre_lps_mm, _WALKERS_SCATTER_MM, (len(NAMES), settings.walkers, 3))
-    landmarks = walk(rng, field, model.local_trees, starts, settings).targets_lps_mm(settings.consensus)
-    return landmarks, root_lumen_hu(patch, landmarks)
+def findings(ct: CT, model: ValveModel, seed: int, near_lps_mm: Vector | None = None) -> Iterator[Finding]:
+    """One for each place where the valve may be, likeliest first. Each is computed only when asked for."""
+    rng = np.random.default_rng(seed)
+    whole = whole_field(ct)
+    require_hounsfield_units(whole)
+    if near_lps_mm is not None:
+        yield search_near(rng, ct, model, near_lps_mm)
+        return
+    for centre_lps_mm in candidates_lps_mm(rng, whole, model.global_trees, model.settings.global_walk):
+        yield search_near(rng, ct, model, centre_lps_mm)
 
 
 def search_near(rng: np.random.Generator, ct: CT, model: ValveModel, centre_lps_mm: Vector) -> Finding:
-    landmarks, lumen_hu = walk_to_landmarks(rng, ct, model, centre_lps_mm)
-    if not model.settings.starts:
-        return Finding(landmarks, lumen_hu, 0.0)
-    patch = root_patch(ct, landmarks.mean(axis=0))
-    shapes = refine(lumen_field(patch, lumen_hu), model.cascade, _starts(rng, model, landmarks))
-    landmarks = np.median(shapes, axis=0)
-    spread_mm = float(np.median(np.linalg.norm(shapes - landmarks, axis=-1).mean(axis=1)))
-    return Finding(landmarks, root_lumen_hu(patch, landmarks), spread_mm)
+    settings = model.settings
+    heart = heart_patch(ct, centre_lps_mm)
+    lumen_hu = lumen_level_hu(heart, centre_lps_mm, 12.0)
+    for _ in range(2):
+        colony = local_walks(
+            rng, lumen_field(heart, lumen_hu), model.local_trees, centre_lps_mm, settings.local_walk
+        )
+        rough_lps_mm = colony.targets_lps_mm(settings.local_walk.consensus)
+        moved_mm = np.linalg.norm(valve_centre_lps_mm(rough_lps_mm) - centre_lps_mm)
+        if moved_mm < _WALKERS_SCATTER_MM:
+            break
+        # The start was well off, and so was the contrast level taken there.
+        centre_lps_mm, lumen_hu = valve_centre_lps_mm(rough_lps_mm), root_lumen_hu(heart, rough_lps_mm)
+
+    root = root_patch(ct, rough_lps_mm.mean(axis=0))
+    field = lumen_field(root, root_lumen_hu(root, rough_lps_mm))
+    opinions = [opinion(rng, field, refiner, rough_lps_mm, settings.starts) for refiner in model.refiners]
+    landmarks_lps_mm = np.mean([own.landmarks_lps_mm for own in opinions], axis=0)
+    width_mm = edge_width_mm(field, landmarks_lps_mm)
+    return Finding(
+        landmarks_lps_mm,
+        uncertainties_mm(model.calibration, opinions, colony.typical_variances_mm2, width_mm),
+        np.mean([own.scores for own in opinions], axis=0),
+        root_lumen_hu(root, landmarks_lps_mm),
+        width_mm,
+        float(np.mean([own.seam_score for own in opinions])),
+    )
 
 
-def _starts(rng: np.random.Generator, model: ValveModel, landmarks_lps_mm: Points) -> Points:
-    count, mean_mm = model.settings.starts, model.cascade.mean_shape_mm
-    frames = random_frames(rng, count, 6.0, 0.05) @ frames_of(landmarks_lps_mm[None], mean_mm)
-    return mean_mm @ frames.transpose(0, 2, 1) + rng.normal(landmarks_lps_mm.mean(axis=0), 2.0, (count, 1, 3))
-
-
-def find_landmarks(ct: CT, model: ValveModel, seed: int = 0) -> Finding:
-    rng = np.random.default_rng(seed)
-    return search_near(rng, ct, model, valve_candidates_lps_mm(rng, whole_field(ct), model)[0])
+def local_walks(
+    rng: np.random.Generator,
+    field: Field,
+    trees: DirectionTrees,
+    centre_lps_mm: Vector,
+    settings: WalkSettings,
+) -> Colony:
+    starts = rng.normal(centre_lps_mm, _WALKERS_SCATTER_MM, (len(NAMES), settings.walkers, 3))
+    return walk(rng, field, trees, starts, settings)
 
 
 def compile_steps() -> list[Callable[[], object]]:
     """Calls that together compile every kernel of the search, for a caller that shows progress."""
     model, rng = load_valve_model(), np.random.default_rng(0)
-
-    def blank(dtype: type = np.int16) -> CT:
-        return CT(np.zeros((16, 16, 16), dtype), np.eye(4))
-
+    blank = CT(np.zeros((16, 16, 16), np.int16), np.eye(4))
     return [
-        lambda: whole_field(blank()),
-        lambda: valve_candidates_lps_mm(rng, whole_field(blank()), model),
-        lambda: search_near(rng, blank(), model, np.zeros(3)),
-        lambda: whole_field(blank(np.int32)),
-        lambda: whole_field(blank(np.float32)),
+        *resampling_steps(),
+        lambda: candidates_lps_mm(rng, whole_field(blank), model.global_trees, model.settings.global_walk),
+        lambda: search_near(rng, blank, model, np.zeros(3)),
     ]

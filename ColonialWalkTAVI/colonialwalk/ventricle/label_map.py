@@ -11,7 +11,6 @@ from colonialwalk.ventricle.mesh import surfaces
 
 CAVITY, MYOCARDIUM = 1, 2
 
-_LEFT_VENTRICLE = "SCT^87878005^Left ventricle"
 _LISTS = ("Segmentation category and type - DICOM master list", "Anatomic codes - DICOM master list")
 
 
@@ -28,13 +27,13 @@ SEGMENTS = (
         CAVITY,
         "LV cavity",
         (152, 55, 13),
-        f"{_LISTS[0]}~SCT^123037004^Anatomical Structure~{_LEFT_VENTRICLE}~^^~{_LISTS[1]}~^^~^^",
+        f"{_LISTS[0]}~SCT^123037004^Anatomical Structure~SCT^87878005^Left ventricle~^^~{_LISTS[1]}~^^~^^",
     ),
     Segment(
         MYOCARDIUM,
         "LV myocardium",
-        (192, 104, 88),
-        f"{_LISTS[0]}~SCT^85756007^Tissue~SCT^91727004^Muscle~^^~{_LISTS[1]}~{_LEFT_VENTRICLE}~^^",
+        (128, 174, 128),  # Slicer's for tissue: on a CT, its muscle looks like its left ventricle
+        f"{_LISTS[0]}~SCT^85756007^Tissue~SCT^71616004^Muscle~^^~{_LISTS[1]}~SCT^87878005^Left Ventricle~^^",
     ),
 )
 

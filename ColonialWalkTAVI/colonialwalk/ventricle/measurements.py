@@ -62,7 +62,7 @@ def measure_ventricle(labels: LabelMap, mesh_lps_mm: Points, cut_off: bool) -> V
 
 
 def measure_beat(cavities_ml: Sequence[float | None], percents: Sequence[float | None]) -> BeatMeasurements:
-    """From the cavity's volume at each phase, in the order of the beat, and each phase's place in it if known."""
+    """From the cavity's volumes in the order of the beat, with each phase's place in it if known."""
     volumes_ml = np.array(cavities_ml, float)
     if reason := _why_no_beat(volumes_ml, np.array(percents, float)):
         return BeatMeasurements(warnings=(f"No end-diastolic volume or ejection fraction: {reason}.",))
@@ -104,7 +104,7 @@ def _thickness_mm(labels: LabelMap, mesh_lps_mm: Points) -> tuple[float | None, 
 
 def _why_no_beat(volumes_ml: Array, percents: Array) -> str | None:
     if len(volumes_ml) < _FEWEST_PHASES:
-        return f"they need at least {_FEWEST_PHASES} phases over the whole beat, and the scan has {len(volumes_ml)}"
+        return f"they need {_FEWEST_PHASES} or more phases of one beat, and the scan has {len(volumes_ml)}"
     if np.isnan(volumes_ml).any():
         return "a phase has no volume"
     if not np.isnan(percents).any():

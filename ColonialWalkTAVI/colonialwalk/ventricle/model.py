@@ -1,7 +1,7 @@
 """The ventricle model and its file."""
 
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ BUNDLED = BUNDLED_FOLDER / "lv.npz"
 class VentricleSettings:
     """The paper's method is one pass from one start, the mean shape, and no snapping."""
 
-    global_walk: WalkSettings = field(default=GLOBAL_WALK)
+    global_walk: WalkSettings = GLOBAL_WALK
     starts: int = 8
     passes: int = 2  # each begins about the result of the one before
     snaps: int = 3
@@ -58,7 +58,7 @@ def load_ventricle_model(path: str | os.PathLike[str] | None = None) -> Ventricl
 
 def _build(card: ModelCard, settings: dict[str, Any], parts: Parts) -> VentricleModel:
     cascade, endocardial_edge, epicardial_edge = (Cascade(**parts[name]) for name in _CASCADES)
-    search = VentricleSettings(**settings | {"global_walk": WalkSettings(**settings["global_walk"])})
+    search = VentricleSettings(WalkSettings(**settings.pop("global_walk")), **settings)
     return VentricleModel(
         DirectionTrees(**parts["global_trees"]), cascade, endocardial_edge, epicardial_edge, search, card
     )

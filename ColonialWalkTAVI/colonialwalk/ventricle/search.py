@@ -1,6 +1,6 @@
 """From a whole scan to the mesh: a global walk to the cavity, shape regression, then the wall's edges."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,27 +21,28 @@ from colonialwalk.ventricle.snapping import snapped
 
 @dataclass(frozen=True, eq=False)
 class Finding:
+    """The best that could be made of one place. Whether it is a ventricle is for `verdict` to say."""
+
     mesh_lps_mm: Points
     cavity_hu: float
     spread_mm: float  # between the cascade's starts
-    misfit_mm: float
-    patch: CT
+    patch: CT  # about the wall, smoothed
 
 
-def find_mesh(ct: CT, model: VentricleModel, seed: int) -> Finding:
+def findings(ct: CT, model: VentricleModel, seed: int) -> Iterator[Finding]:
+    """One for each place where the ventricle may be, likeliest first, computed only when asked for."""
     rng = np.random.default_rng(seed)
     whole = whole_field(ct)
     require_hounsfield_units(whole)
-    return search_near(
-        rng, ct, model, candidates_lps_mm(rng, whole, model.global_trees, model.settings.global_walk)[0]
-    )
+    for centre_lps_mm in candidates_lps_mm(rng, whole, model.global_trees, model.settings.global_walk):
+        yield search_near(rng, ct, model, centre_lps_mm)
 
 
 def search_near(rng: np.random.Generator, ct: CT, model: VentricleModel, centre_lps_mm: Vector) -> Finding:
     settings, mean_mm = model.settings, model.cascade.mean_shape_mm
     patch = heart_patch(ct, centre_lps_mm)
     cavity_hu = lumen_level_hu(patch, centre_lps_mm, 12.0)
-    mesh_lps_mm = mean_mm - mesh.cavity_centre_lps_mm(mean_mm) + centre_lps_mm
+    mesh_lps_mm: Points = mean_mm - mesh.cavity_centre_lps_mm(mean_mm) + centre_lps_mm
     for _ in range(settings.passes):
         posed = mean_mm @ frames_of(mesh_lps_mm[None], mean_mm)[0].T + mesh_lps_mm.mean(axis=0)
         starts = scattered_starts(rng, posed, settings.starts, shift_mm=3.0)
@@ -49,10 +50,10 @@ def search_near(rng: np.random.Generator, ct: CT, model: VentricleModel, centre_
         cavity_hu = cavity_level_hu(patch, mesh_lps_mm)
 
     patch = wall_patch(ct, mesh_lps_mm)
-    field, misfit_mm = lumen_field(patch, cavity_hu), 0.0
+    field = lumen_field(patch, cavity_hu)
     for _ in range(settings.snaps):
-        mesh_lps_mm, misfit_mm = snapped(field, (model.endocardial_edge, model.epicardial_edge), mesh_lps_mm)
-    return Finding(mesh_lps_mm, cavity_hu, float(spreads_mm.mean()), misfit_mm, patch)
+        mesh_lps_mm = snapped(field, (model.endocardial_edge, model.epicardial_edge), mesh_lps_mm)
+    return Finding(mesh_lps_mm, cavity_hu, float(spreads_mm.mean()), patch)
 
 
 def compile_steps() -> list[Callable[[], object]]:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from colonialwalk.arrays import Points
+from colonialwalk.ct.contrast import WEAK_CONTRAST_HU
 from colonialwalk.ct.phases import Phase
 from colonialwalk.ct.volume import CT
 from colonialwalk.errors import NoResultError
+from colonialwalk.ventricle import verdict
 from colonialwalk.ventricle.label_map import LabelMap, label_map
 from colonialwalk.ventricle.measurements import (
     BeatMeasurements,
@@ -44,10 +46,19 @@ class Beat:
 
 def segment_ventricle(ct: CT, model: VentricleModel | None = None, *, seed: int = 0) -> Ventricle:
     """Raises NoResultError if the scan shows no contrast-filled left ventricle."""
-    from colonialwalk.ventricle.search import find_mesh  # numba loads only once a search starts
+    from colonialwalk.ventricle.search import findings  # numba loads only once a search starts
 
-    found = find_mesh(ct, model or load_ventricle_model(), seed)
-    return Ventricle(found.mesh_lps_mm, label_map(ct, found.mesh_lps_mm), found.cavity_hu, False)
+    objections = []
+    for found in findings(ct, model or load_ventricle_model(), seed):
+        mesh_lps_mm = found.mesh_lps_mm
+        if objection := verdict.objection(ct, found.patch, mesh_lps_mm, found.cavity_hu, found.spread_mm):
+            objections.append(objection)
+            continue
+        weak = f"The cavity measures only {found.cavity_hu:.0f} HU, so its wall is faint. Check the contours."
+        warnings = (weak,) if found.cavity_hu < WEAK_CONTRAST_HU else ()
+        cut_off = verdict.is_cut_off(ct, mesh_lps_mm)
+        return Ventricle(mesh_lps_mm, label_map(ct, mesh_lps_mm), found.cavity_hu, cut_off, warnings)
+    raise NoResultError(objections[0])
 
 
 def segment_beat(phases: Sequence[Phase], model: VentricleModel | None = None, *, seed: int = 0) -> Beat:

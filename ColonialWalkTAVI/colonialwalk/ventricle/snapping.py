@@ -6,14 +6,14 @@ import numpy as np
 
 from colonialwalk.arrays import Array, Points
 from colonialwalk.ct.sampling import Field
-from colonialwalk.learning.cascade import refine
+from colonialwalk.learning.cascade import score
 from colonialwalk.learning.models import Cascade
 from colonialwalk.ventricle import mesh
 
 FIRST_RING = 1  # of the smooth wall; the one before is the rim of the valves, and has no edge across it
 
-_STIFFNESS = 0.25
-_INERTIA = 0.1
+_STIFFNESS = 0.8
+_INERTIA = 0.25
 
 _RINGS, _SPOKES = np.divmod(np.arange(mesh.FINE_WALL), mesh.FINE_SPOKES)
 # Every other vertex, and fewer where the rings close in on the apex.
@@ -23,20 +23,14 @@ _PROBED = np.flatnonzero(
 )
 
 
-def snapped(field: Field, edges: tuple[Cascade, Cascade], mesh_lps_mm: Points) -> tuple[Points, float]:
-    """The moved mesh, and the mean distance in mm by which the edges still disagree with it."""
+def snapped(field: Field, edges: tuple[Cascade, Cascade], mesh_lps_mm: Points) -> Points:
     walls = mesh_lps_mm.reshape(2, mesh.WALL_POINTS, 3).copy()
-    misfits_mm = []
     for wall, edge in zip(walls, edges, strict=True):
         smooth = mesh.smoothing() @ wall
         points, frames = smooth[_PROBED], mesh.wall_frames(smooth)[_PROBED]
-        gaps_mm = np.sum(
-            (refine(field, edge, points[:, None], frames)[:, 0] - points) * frames[..., 0], axis=1
-        )
-        moves_mm = _smoother() @ gaps_mm
+        moves_mm = _smoother() @ score(field, edge, points, frames)
         wall[: mesh.BASE] += moves_mm[:, None] * mesh.wall_normals(wall[: mesh.BASE], mesh.SPOKES)
-        misfits_mm.append(np.abs(gaps_mm - mesh.smoothing()[_PROBED, : mesh.BASE] @ moves_mm).mean())
-    return walls.reshape(-1, 3), float(np.mean(misfits_mm))
+    return walls.reshape(-1, 3)
 
 
 @cache

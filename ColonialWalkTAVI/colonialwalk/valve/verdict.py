@@ -1,0 +1,65 @@
+"""Whether a finding is a valve, and what speaks against sizing on it."""
+
+import numpy as np
+
+from colonialwalk.arrays import Array, Points
+from colonialwalk.ct.contrast import LEAST_CONTRAST_HU, WEAK_CONTRAST_HU
+from colonialwalk.ct.volume import CT
+from colonialwalk.valve.landmarks import CROWN, NAMES, OSTIA
+from colonialwalk.valve.measurements import hinge_plane
+
+DOUBTFUL_MM = 3.0  # an uncertainty beyond the distance between two readers
+
+_LEAST_CROWN_SCORE = 0.2
+_WIDEST_CROWN_MM = 7.0
+_LEAST_OSTIUM_SCORE = 0.15
+_EDGE_MARGIN_MM = 3.0
+_THICKEST_SLICE_MM = 1.5
+_BLURRIEST_WALL_MM = 4.0
+_MOST_SEAM_SCORE = 0.3
+
+
+def objection(
+    ct: CT, landmarks_lps_mm: Points, uncertainties_mm: Array, scores: Array, lumen_hu: float
+) -> str | None:
+    """Why this is no result, if it is none."""
+    if lumen_hu < LEAST_CONTRAST_HU:
+        return (
+            f"Found no contrast-filled aortic root: the likeliest place measures {lumen_hu:.0f} HU. "
+            "The scan has no contrast in the aorta, or the valve is not in view."
+        )
+    sure = (
+        scores[CROWN].mean() >= _LEAST_CROWN_SCORE and np.median(uncertainties_mm[CROWN]) <= _WIDEST_CROWN_MM
+    )
+    if not sure or hinge_plane(landmarks_lps_mm) is None:
+        return "Found no aortic valve. If it is in view, start the search from a point in it."
+    if not _clear_of_edges(ct, landmarks_lps_mm[CROWN]).all():
+        return "The aortic valve is cut off by the edge of the scan, or is not in view."
+    return None
+
+
+def unseen_ostia(ct: CT, landmarks_lps_mm: Points, scores: Array) -> tuple[str, ...]:
+    seen = (scores[OSTIA] >= _LEAST_OSTIUM_SCORE) & _clear_of_edges(ct, landmarks_lps_mm[OSTIA])
+    return tuple(name for name, shows in zip(NAMES[OSTIA], seen, strict=True) if not shows)
+
+
+def scan_faults(ct: CT, lumen_hu: float, edge_width_mm: float, seam_score: float) -> tuple[str, ...]:
+    faults = []
+    if (slice_mm := ct.spacing_mm.max()) > _THICKEST_SLICE_MM + 1e-3:
+        faults.append(
+            f"The slices are {slice_mm:.3g} mm apart; sizing needs {_THICKEST_SLICE_MM:g} mm or less."
+        )
+    if lumen_hu < WEAK_CONTRAST_HU:
+        faults.append(f"The root measures {lumen_hu:.0f} HU; sizing needs {WEAK_CONTRAST_HU:g} HU or more.")
+    if edge_width_mm > _BLURRIEST_WALL_MM:
+        faults.append(
+            "The root's wall is blurred or doubled, as by motion; sizing needs a sharp, gated scan."
+        )
+    if seam_score > _MOST_SEAM_SCORE:
+        faults.append("The valve looks unlike three cusps, and may be bicuspid.")
+    return tuple(faults)
+
+
+def _clear_of_edges(ct: CT, points_lps_mm: Points) -> Array:
+    around_mm = _EDGE_MARGIN_MM * np.vstack([np.eye(3), -np.eye(3)])
+    return np.asarray(ct.contains(points_lps_mm[:, None] + around_mm).all(axis=1))
