@@ -11,7 +11,7 @@ from slicer.ScriptedLoadableModule import (
     ScriptedLoadableModuleWidget,
 )
 
-from ColonialWalkTAVILib.valve.logic import ValveLogic, valve_watcher
+from ColonialWalkTAVILib.valve.logic import ValveLogic
 from ColonialWalkTAVILib.valve.panel import ValvePanel
 from ColonialWalkTAVILib.valve.self_test import check_simulated_scan
 
@@ -38,7 +38,7 @@ class ColonialWalkTAVI(ScriptedLoadableModule):
             "The panel's Model section says which scans the model learned from."
         )
         # A reopened scene's table has to follow its points even if this panel is never opened.
-        slicer.app.connect("startupCompleted()", lambda: valve_watcher().refresh())
+        slicer.app.connect("startupCompleted()", lambda: ValveLogic().watcher.refresh())
 
 
 class ColonialWalkTAVILogic(ValveLogic):

@@ -30,13 +30,13 @@ def use_launcher(monkeypatch, path, script):
 def test_scans_and_plans_travel_both_ways_through_no_file(monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     ct = CT(np.arange(120_000, dtype=np.int32).reshape(40, 50, 60)[::-1], np.eye(4))
-    plan, files = ValvePlan(np.full((8, 3), np.nan), np.float32(250), ("né",)), []
+    plan, files = ValvePlan(np.full((8, 3), np.nan), np.ones(8), np.float32(250), scan_faults=("né",)), []
     ct_back, plan_back = run(
         sample_tasks.echo, [ct, plan], while_waiting=lambda _: files.extend(tmp_path.iterdir())
     )
     np.testing.assert_array_equal(ct_back.hu, ct.hu, strict=True)
     np.testing.assert_equal(vars(plan_back), vars(plan))
-    assert plan_back.scan_warnings == ("né",)
+    assert plan_back.scan_faults == ("né",)
     assert files == []
 
 

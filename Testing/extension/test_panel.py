@@ -10,7 +10,7 @@ from PyQt5 import QtCore, QtTest, QtWidgets
 from colonialwalk.valve.landmarks import NAMES
 from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT
 from colonialwalk.valve.model import load_valve_model
-from ColonialWalkTAVILib.valve.sections import NO_VALUE
+from ColonialWalkTAVILib.widgets.parts import NO_VALUE
 from slicer_host.desktop import STOCK_VIEWS
 from slicer_host.probes import move_point, open_scene, save_scene, scene_state, slice_node, slice_to_ras
 from slicer_host.pythonqt import native
@@ -49,7 +49,7 @@ def browse_to(monkeypatch):
 @pytest.fixture
 def a_model_file(tmp_path):
     bundled, path = load_valve_model(), tmp_path / "our site.npz"
-    card = dataclasses.replace(bundled.card, real_cases=("<b>ours</b>",))
+    card = dataclasses.replace(bundled.card, description="<b>ours</b>")
     dataclasses.replace(bundled, card=card).save(path)
     return path
 

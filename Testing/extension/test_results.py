@@ -38,7 +38,7 @@ def test_eight_named_coloured_points_appear_in_ras(a_result):
 
 
 def test_the_table_holds_figures_warnings_and_the_caveat(logic, a_volume, a_plan):
-    result = logic.show_plan(a_volume, dataclasses.replace(a_plan, scan_warnings=("Thick slices.",)))
+    result = logic.show_plan(a_volume, dataclasses.replace(a_plan, scan_faults=("Thick slices.",)))
     assert figures(result) == FIGURES
     assert read_rows(result.table)[3:] == [("Warning", "", "Thick slices."), ("Note", "", MEASUREMENT_CAVEAT)]
 
@@ -123,7 +123,7 @@ def test_a_result_survives_saving_and_reopening(
 ):
     a_volume.SetKToRASDirection(0, 0, -1 if left_handed else 1)
     put_under_transform(a_volume, A_RIGID_MOTION)
-    result = logic.show_plan(a_volume, dataclasses.replace(a_plan, scan_warnings=('<"é" & 5 %>',)))
+    result = logic.show_plan(a_volume, dataclasses.replace(a_plan, scan_faults=('<"é" & 5 %>',)))
     move_point(result.markups, "ostium_l", 2 * UP_THE_ROOT)
     result.markups.SetNthControlPointLabel(0, "RCC")
     bundle = save_scene(tmp_path)

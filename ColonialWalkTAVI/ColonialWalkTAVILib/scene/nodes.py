@@ -1,9 +1,13 @@
 """Adding nodes, and keeping values and references in parameter nodes, which are saved with the scene."""
 
+import base64
 import json
 from typing import Any, TypeAlias
 
+import numpy as np
 import slicer
+
+from colonialwalk.arrays import Points
 
 Node: TypeAlias = Any  # a vtkMRMLNode; Slicer has no type stubs
 
@@ -36,6 +40,15 @@ def read_value(parameters: Node | None, key: str) -> Any:
 
 def write_value(parameters: Node, key: str, value: Any) -> None:
     parameters.SetParameter(key, json.dumps(value))
+
+
+def read_points(parameters: Node, key: str) -> Points:
+    return np.frombuffer(base64.b64decode(parameters.GetParameter(key)), "<f8").reshape(-1, 3)
+
+
+def write_points(parameters: Node, key: str, points: Points) -> None:
+    """For many points that are read often: this is far quicker to parse than JSON."""
+    parameters.SetParameter(key, base64.b64encode(points.astype("<f8").tobytes()).decode())
 
 
 def read_reference(parameters: Node | None, role: str) -> Node | None:

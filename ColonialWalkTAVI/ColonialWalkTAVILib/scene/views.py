@@ -1,9 +1,9 @@
-"""Turning the three standard slice views, and turning them back.
+"""Turning the three standard slice views and the camera, choosing a layout, and undoing it all.
 
 What they showed before is kept in one node for all modules, so restoring undoes any run of alignments.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -66,6 +66,31 @@ def align(volume: Node, poses: Mapping[str, ViewPose]) -> None:
         _place(view, _slice_to_ras(name, view, poses[name]), height_mm, pan_mm=(0, 0, 0))
 
 
+def aim_camera(pose: ViewPose) -> None:
+    """After `align`, have the first 3D view look at the pose. Without a main window there may be none."""
+    if camera := _first("vtkMRMLCameraNode"):
+        _remember_once("Camera", _camera_placement(camera))
+        distance_mm = pose.span_mm / 2 / np.tan(np.radians(camera.GetViewAngle() / 2))
+        eye_lps_mm = pose.centre_lps_mm + distance_mm * np.cross(pose.right_lps, pose.up_lps)
+        eye, focus, up = to_ras(np.array([eye_lps_mm, pose.centre_lps_mm, pose.up_lps]))
+        _place_camera(camera, eye, focus, up, pose.span_mm / 2)
+
+
+def show_chart(chart: Node) -> None:
+    """After `align`, show a chart beside the 3D view, which Slicer's usual layout for plots would replace."""
+    if layout := _first("vtkMRMLLayoutNode"):
+        _remember_once("Layout", layout.GetViewArrangement())
+        layout.SetViewArrangement(layout.SlicerLayoutConventionalPlotView)
+    if view := slicer.mrmlScene.GetSingletonNode("PlotView1", "vtkMRMLPlotViewNode"):  # that layout's
+        view.SetPlotChartNodeID(chart.GetID())
+
+
+def hide_charts(charts: Collection[Node | None]) -> None:
+    for view in slicer.util.getNodesByClass("vtkMRMLPlotViewNode"):
+        if view.GetPlotChartNode() in charts:
+            view.SetPlotChartNodeID(None)
+
+
 def set_window(volume: Node, low_hu: float, high_hu: float) -> None:
     display = volume.GetDisplayNode()
     with slicer.util.NodeModify(display):
@@ -79,10 +104,14 @@ def jump_to(point_lps_mm: Vector) -> None:
 
 
 def restore() -> None:
-    """Bring back the orientation, position, zoom and window from before `align`, if it was called."""
+    """Bring back the orientation, position, zoom, window and layout from before `align`, if it was called."""
     if not can_restore():
         return
     memory = memory_node()
+    if (arrangement := nodes.read_value(memory, "Layout")) and (layout := _first("vtkMRMLLayoutNode")):
+        layout.SetViewArrangement(arrangement)
+    if (placement := nodes.read_value(memory, "Camera")) and (camera := _first("vtkMRMLCameraNode")):
+        _place_camera(camera, *placement)
     saved = nodes.read_value(memory, "Views")
     for name, view in slice_nodes().items():
         if name in saved:
@@ -93,7 +122,8 @@ def restore() -> None:
         volume.GetDisplayNode().SetAutoWindowLevel(window["automatic"])
     with slicer.util.NodeModify(memory):
         nodes.write_reference(memory, "Volume", None)
-        nodes.write_value(memory, "Views", None)
+        for key in ("Views", "Camera", "Layout"):
+            nodes.write_value(memory, key, None)
 
 
 def _remember(volume: Node) -> None:
@@ -110,6 +140,32 @@ def _remember(volume: Node) -> None:
         nodes.write_reference(memory, "Volume", volume)
         nodes.write_value(memory, "Window", {"range_hu": range_hu, "automatic": display.GetAutoWindowLevel()})
         nodes.write_value(memory, "Views", {name: _placement(view) for name, view in slice_nodes().items()})
+
+
+def _remember_once(key: str, value: Any) -> None:
+    if nodes.read_value(memory_node(), key) is None:
+        nodes.write_value(memory_node(), key, value)
+
+
+def _first(class_name: str) -> Node | None:
+    return slicer.mrmlScene.GetFirstNodeByClass(class_name)
+
+
+def _camera_placement(node: Node) -> list[Any]:
+    """The arguments of `_place_camera` that lead back to here."""
+    camera = node.GetCamera()
+    return [camera.GetPosition(), camera.GetFocalPoint(), camera.GetViewUp(), camera.GetParallelScale()]
+
+
+def _place_camera(
+    node: Node, eye_ras_mm: Vector, focus_ras_mm: Vector, up_ras: Vector, half_height_mm: float
+) -> None:
+    with slicer.util.NodeModify(node):
+        node.SetPosition(*eye_ras_mm)
+        node.SetFocalPoint(*focus_ras_mm)
+        node.SetViewUp(*up_ras)
+        node.SetParallelScale(half_height_mm)
+    node.ResetClippingRange()
 
 
 def _slice_to_ras(name: str, view: Node, pose: ViewPose) -> Affine:

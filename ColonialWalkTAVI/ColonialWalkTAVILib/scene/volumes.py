@@ -1,7 +1,8 @@
 """Volume nodes as the engine's scans, and back."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import slicer
@@ -9,7 +10,7 @@ import vtk
 from slicer.i18n import tr as _
 
 from colonialwalk.arrays import Affine, Points
-from colonialwalk.ct.geometry import transform
+from colonialwalk.ct.geometry import affine, transform
 from colonialwalk.ct.volume import CT
 from colonialwalk.errors import InputError
 from ColonialWalkTAVILib.scene.coordinates import RAS_TO_LPS, to_ras
@@ -18,13 +19,16 @@ from ColonialWalkTAVILib.scene.nodes import Node, in_scene
 VOLUME_CLASS = "vtkMRMLScalarVolumeNode"
 
 
-def ct_from_volume(volume: Node | None) -> CT:
-    """A CT in world coordinates that shares the node's voxels. It is valid until the node's image changes."""
+def ct_from_volume(volume: Node | None, placed_by: Node | None = None) -> CT:
+    """A CT in world coordinates that shares the node's voxels. It is valid until the node's image changes.
+
+    An item of a sequence is `placed_by` its proxy, whose parent transform then counts.
+    """
     if volume is None or not in_scene(volume):
         raise InputError(_("Choose a CT volume that is in the scene."))
     if not _has_scalar_voxels(volume):
         raise InputError(_("The volume is empty, a label map or a colour image. Choose a CT volume."))
-    index_to_ras = _to_world(volume) @ _matrix_from(volume.GetIJKToRASMatrix)
+    index_to_ras = to_world(placed_by or volume) @ matrix_from(volume.GetIJKToRASMatrix)
     return CT(slicer.util.arrayFromVolume(volume), RAS_TO_LPS @ index_to_ras)
 
 
@@ -44,34 +48,39 @@ def fingerprint(volume: Node | None) -> list[int] | None:
     return sorted(zlib.crc32(voxels[k, ::8, ::4].tobytes()) for depth in depths for k in (depth, -1 - depth))
 
 
+@contextmanager
+def unchanged(read_fingerprint: Callable[[], object]) -> Iterator[None]:
+    """Around a search that processes events, during which anything may happen to the scan."""
+    before = read_fingerprint()
+    yield
+    if read_fingerprint() != before:
+        raise InputError(_("The volume was changed or removed during the search."))
+
+
 def to_voxel_offsets(volume: Node, points_lps_mm: Points) -> Points:
     """Places in the scan, in voxels from its middle. No transform, hardening or reopening changes these."""
     local_ras_mm = np.full_like(points_lps_mm, np.nan)
     for world, local in zip(to_ras(points_lps_mm), local_ras_mm, strict=True):
         if np.isfinite(world).all():
             volume.TransformPointFromWorld(world, local)
-    local_to_index = _matrix_from(volume.GetRASToIJKMatrix)
+    return transform(np.linalg.inv(voxel_offsets_to_local(volume)), local_ras_mm)
+
+
+def voxel_offsets_to_local(volume: Node) -> Affine:
+    index_to_local = matrix_from(volume.GetIJKToRASMatrix)
     middle = (np.array(volume.GetImageData().GetDimensions()) - 1) / 2
-    from_middle = transform(local_to_index, local_ras_mm) - middle
-    from_middle[:, 2] *= np.sign(np.linalg.det(local_to_index))  # Slicer reverses a left-handed file's slices
-    return from_middle
+    handedness = np.sign(np.linalg.det(index_to_local))  # Slicer reverses a left-handed file's slices
+    return index_to_local @ affine(np.diag([1, 1, handedness]), middle)
 
 
-def _has_scalar_voxels(volume: Node) -> bool:
-    if volume.GetClassName() != VOLUME_CLASS or not (image := volume.GetImageData()):
-        return False
-    scalars = image.GetPointData().GetScalars()
-    return scalars is not None and scalars.GetNumberOfValues() == image.GetNumberOfPoints() > 0
-
-
-def _matrix_from(fill: Callable[[vtk.vtkMatrix4x4], object]) -> Affine:
+def matrix_from(fill: Callable[[vtk.vtkMatrix4x4], object]) -> Affine:
     matrix = vtk.vtkMatrix4x4()
     fill(matrix)
     return slicer.util.arrayFromVTKMatrix(matrix)
 
 
-def _to_world(volume: Node) -> Affine:
-    parent = volume.GetParentTransformNode()
+def to_world(node: Node) -> Affine:
+    parent = node.GetParentTransformNode()
     if parent is None:
         return np.eye(4)
     if not parent.IsTransformToWorldLinear():
@@ -82,4 +91,11 @@ def _to_world(volume: Node) -> Affine:
                 "and choose Harden transform."
             )
         )
-    return _matrix_from(parent.GetMatrixTransformToWorld)
+    return matrix_from(parent.GetMatrixTransformToWorld)
+
+
+def _has_scalar_voxels(volume: Node) -> bool:
+    if volume.GetClassName() != VOLUME_CLASS or not (image := volume.GetImageData()):
+        return False
+    scalars = image.GetPointData().GetScalars()
+    return scalars is not None and scalars.GetNumberOfValues() == image.GetNumberOfPoints() > 0

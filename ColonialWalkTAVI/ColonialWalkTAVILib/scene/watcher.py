@@ -22,6 +22,14 @@ _NODE_EVENTS = {
         slicer.vtkMRMLMarkupsNode.PointModifiedEvent,
         slicer.vtkMRMLMarkupsNode.PointRemovedEvent,
     ),
+    "vtkMRMLSegmentationNode": (
+        slicer.vtkMRMLSegmentationNode.SegmentationChangedEvent,  # to another phase
+        slicer.vtkSegmentation.SourceRepresentationModified,
+        slicer.vtkSegmentation.RepresentationModified,
+        slicer.vtkSegmentation.SegmentAdded,
+        slicer.vtkSegmentation.SegmentModified,
+        slicer.vtkSegmentation.SegmentRemoved,
+    ),
 }
 _AFTER_WIDGETS = -100.0  # a node selector has to list a node before it is told to select it
 

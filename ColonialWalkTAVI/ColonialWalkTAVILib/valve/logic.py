@@ -1,12 +1,9 @@
 """What the module does, without its panel."""
 
-import functools
 import os
-from collections.abc import Iterator
 
 import numpy as np
 from slicer.i18n import tr as _
-from slicer.ScriptedLoadableModule import ScriptedLoadableModuleLogic
 
 from colonialwalk.ct.contrast import display_window_hu
 from colonialwalk.errors import InputError, NoResultError
@@ -15,32 +12,19 @@ from colonialwalk.valve.model import load_valve_model
 from colonialwalk.valve.plan import ValvePlan
 from ColonialWalkTAVILib import runtime
 from ColonialWalkTAVILib.errors import EditedResultError
-from ColonialWalkTAVILib.scene import nodes, views, volumes
+from ColonialWalkTAVILib.scan_logic import ScanLogic
+from ColonialWalkTAVILib.scene import views, volumes
 from ColonialWalkTAVILib.scene.nodes import Node
-from ColonialWalkTAVILib.scene.watcher import SceneWatcher
 from ColonialWalkTAVILib.valve import tasks
 from ColonialWalkTAVILib.valve.poses import valve_poses
-from ColonialWalkTAVILib.valve.result import PointState, ValveResult, add_result, all_results, find_result
+from ColonialWalkTAVILib.valve.result import PointState, ValveResult, find_result
 
 MODULE_NAME = "ColonialWalkTAVI"
 
 
-class ValveLogic(ScriptedLoadableModuleLogic):
-    """Keeps nothing itself: all instances, and the panel, see the same state in the scene."""
-
+class ValveLogic(ScanLogic):
     def __init__(self) -> None:
-        super().__init__()
-        self.moduleName = MODULE_NAME
-        self.watcher = valve_watcher()
-
-    @property
-    def volume(self) -> Node | None:
-        """The chosen scan."""
-        return nodes.read_reference(nodes.find_singleton(MODULE_NAME), "Volume")
-
-    def choose(self, volume: Node | None) -> None:
-        with self.watcher.one_change():
-            nodes.write_reference(self.getParameterNode(), "Volume", volume)
+        super().__init__(MODULE_NAME, ValveResult)
 
     @property
     def result(self) -> ValveResult | None:
@@ -67,7 +51,7 @@ class ValveLogic(ScriptedLoadableModuleLogic):
     def show_plan(self, volume: Node, plan: ValvePlan) -> ValveResult:
         """Choose the scan and make the plan its result, replacing any earlier one. Needs no numba."""
         with self.watcher.one_change():
-            result = find_result(volume) or add_result()
+            result = find_result(volume) or ValveResult.add()
             result.write(volume, plan)
             self.choose(volume)
             if result.measurements.plane:
@@ -82,14 +66,10 @@ class ValveLogic(ScriptedLoadableModuleLogic):
         if plane is None:
             raise NoResultError(_("The views need three hinges that are not on a line."))
         was_aligned = views.aligned_volume() is result.volume
-        _show_alone(result)
+        result.show_alone()
         views.align(result.volume, valve_poses(plane, result.landmarks_lps_mm))
         if not was_aligned:
             _set_window(result)
-
-    def restore_views(self) -> None:
-        """Give the views the orientation, position, zoom and window that they had before aligning."""
-        views.restore()
 
     def jump_to(self, name: str) -> None:
         """Centre the views on a landmark, such as "ostium_l", without turning them."""
@@ -99,33 +79,13 @@ class ValveLogic(ScriptedLoadableModuleLogic):
         position_lps_mm = result.landmarks_lps_mm[NAMES.index(name)]
         if np.isnan(position_lps_mm).any():
             raise NoResultError(_("Exactly one placed point must have the label {name}.").format(name=name))
-        _show_alone(result)
+        result.show_alone()
         views.jump_to(position_lps_mm)
 
     def _required_result(self) -> ValveResult:
         if result := self.result:
             return result
         raise NoResultError(_("The chosen scan has no landmarks. Find them first."))
-
-
-@functools.cache
-def valve_watcher() -> SceneWatcher:
-    """The application's one watcher of valve results. It keeps their tables up to date."""
-    watcher = SceneWatcher(_relevant_nodes)
-    watcher.listeners.append(_update_tables)
-    watcher.refresh()
-    return watcher
-
-
-def _relevant_nodes() -> Iterator[Node | None]:
-    yield from (nodes.find_singleton(MODULE_NAME), views.memory_node())
-    for result in all_results():
-        yield from (result.volume, result.markups)
-
-
-def _update_tables() -> None:
-    for result in all_results():
-        result.update_table()
 
 
 def _refuse_if_edited(result: ValveResult | None) -> None:
@@ -138,21 +98,10 @@ def _refuse_if_edited(result: ValveResult | None) -> None:
 
 def _search(volume: Node, model_file: str | None) -> ValvePlan:
     """Both steps may process events, so the volume is read between them and checked afterwards."""
-    fingerprint = volumes.fingerprint(volume)
-    runtime.prepare(tasks.compile_search)
-    ct = volumes.ct_from_volume(volume)
-    plan = runtime.run(_("Finding the landmarks..."), tasks.find_valve, ct, model_file)
-    if volumes.fingerprint(volume) != fingerprint:
-        raise InputError(_("The volume was changed or removed during the search."))
-    return plan
-
-
-def _show_alone(result: ValveResult) -> None:
-    """Another scan's points would be drawn on this one."""
-    views.show_volume(result.volume)
-    for other in all_results():
-        if markups := other.markups:
-            markups.SetDisplayVisibility(other == result)
+    with volumes.unchanged(lambda: volumes.fingerprint(volume)):
+        runtime.prepare(tasks.compile_search)
+        ct = volumes.ct_from_volume(volume)
+        return runtime.run(_("Finding the landmarks..."), tasks.find_valve, ct, model_file)
 
 
 def _set_window(result: ValveResult) -> None:

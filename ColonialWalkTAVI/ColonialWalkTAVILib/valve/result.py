@@ -1,10 +1,8 @@
 """One scan's result in the scene: a parameter node that ties the scan to its points and its table."""
 
 import enum
-from dataclasses import dataclass
 
 import numpy as np
-import slicer
 from slicer.i18n import tr as _
 
 from colonialwalk.arrays import Points
@@ -12,9 +10,9 @@ from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT, MEASUREMENT_TITL
 from colonialwalk.valve.plan import ValvePlan
 from ColonialWalkTAVILib.scene import nodes, tables, volumes
 from ColonialWalkTAVILib.scene.nodes import Node
+from ColonialWalkTAVILib.scene.results import ScanResult
 from ColonialWalkTAVILib.valve import fiducials
 
-_MARK = "ColonialWalkTAVI.ValveResult"
 _MOVED_VOXELS = 0.01  # above the rounding of a saved scene, below any drag
 
 
@@ -25,23 +23,10 @@ class PointState(enum.Enum):
     DUPLICATED = enum.auto()
 
 
-@dataclass(frozen=True)
-class ValveResult:
-    """Every property reads the scene, so it reflects the user's edits. A deleted node is None."""
-
-    parameters: Node
-
-    @property
-    def volume(self) -> Node | None:
-        return nodes.read_reference(self.parameters, "Volume")
-
+class ValveResult(ScanResult):
     @property
     def markups(self) -> Node | None:
-        return nodes.read_reference(self.parameters, "Landmarks")
-
-    @property
-    def table(self) -> Node | None:
-        return nodes.read_reference(self.parameters, "Table")
+        return self.overlay
 
     @property
     def lumen_hu(self) -> float:
@@ -76,17 +61,17 @@ class ValveResult:
         table = self.table or tables.add_table(_("{scan} valve measurements").format(scan=name))
         markups.SetAndObserveTransformNodeID(volume.GetTransformNodeID())  # to move with the scan
         fiducials.write_landmarks(markups, plan.landmarks_lps_mm)
-        for role, node in {"Volume": volume, "Landmarks": markups, "Table": table}.items():
+        for role, node in {"Volume": volume, "Overlay": markups, "Table": table}.items():
             nodes.write_reference(self.parameters, role, node)
         for key, value in {
             "Fingerprint": volumes.fingerprint(volume),
             "FoundVoxelOffsets": volumes.to_voxel_offsets(volume, plan.landmarks_lps_mm).tolist(),
             "LumenHU": float(plan.lumen_hu),
-            "ScanWarnings": plan.scan_warnings,
+            "ScanWarnings": plan.scan_faults,
         }.items():
             nodes.write_value(self.parameters, key, value)
 
-    def update_table(self) -> None:
+    def update(self) -> None:
         if table := self.table:
             rows: tables.Rows = [
                 (MEASUREMENT_TITLES[name], "" if figure_mm is None else f"{figure_mm:.1f}", "")
@@ -97,24 +82,13 @@ class ValveResult:
             tables.write_rows(table, (_("Item"), _("Value (mm)"), _("Remark")), rows)
 
 
-def all_results() -> list[ValveResult]:
-    parameter_nodes = slicer.util.getNodesByClass(nodes.PARAMETER_NODE)
-    return [ValveResult(node) for node in parameter_nodes if node.GetAttribute(_MARK)]
-
-
 def find_result(volume: Node | None) -> ValveResult | None:
     """The result for the voxels that the node holds now."""
     if fingerprint := volumes.fingerprint(volume):
-        for result in all_results():
+        for result in ValveResult.in_scene():
             if result.volume is volume and nodes.read_value(result.parameters, "Fingerprint") == fingerprint:
                 return result
     return None
-
-
-def add_result() -> ValveResult:
-    parameters = nodes.add_node(nodes.PARAMETER_NODE, "ValveResult")
-    parameters.SetAttribute(_MARK, "true")
-    return ValveResult(parameters)
 
 
 def _state(claims: int, shift_voxels: float) -> PointState:

@@ -9,9 +9,7 @@ from colonialwalk.valve.landmarks import NAMES, TITLES
 from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT, MEASUREMENT_TITLES
 from ColonialWalkTAVILib.valve.fiducials import HINGE_COLOUR, UPPER_COLOUR, is_hinge
 from ColonialWalkTAVILib.valve.result import PointState, ValveResult
-from ColonialWalkTAVILib.widgets.parts import Notice, plain_label, section
-
-NO_VALUE = "\N{EM DASH}"
+from ColonialWalkTAVILib.widgets.parts import NO_VALUE, Notice, figure_label, plain_label, section
 
 
 class LandmarkList:
@@ -71,13 +69,11 @@ class MeasurementSection:
 
     def __init__(self) -> None:
         self.widget = section(_("Measurements"))
-        self.values = {name: plain_label() for name in MEASUREMENT_TITLES}
+        self.values = {name: figure_label() for name in MEASUREMENT_TITLES}
         self.warnings = Notice()
         self.caveat = plain_label(MEASUREMENT_CAVEAT)
         figures = qt.QFormLayout()
         for name, label in self.values.items():
-            label.styleSheet = "font-weight: bold"
-            label.wordWrap = False
             figures.addRow(f"{MEASUREMENT_TITLES[name]}:", label)
         layout = qt.QVBoxLayout(self.widget)  # a form layout would cut wrapped text short
         layout.addLayout(figures)

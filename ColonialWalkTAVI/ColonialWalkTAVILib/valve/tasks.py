@@ -6,15 +6,13 @@ from colonialwalk.arrays import Points
 from colonialwalk.ct.volume import CT
 from colonialwalk.valve.model import load_valve_model
 from colonialwalk.valve.plan import ValvePlan, plan_valve
+from ColonialWalkTAVILib.jobs.steps import run_steps
 
 
 def compile_search() -> Iterator[float]:
     from colonialwalk.valve.search import compile_steps
 
-    steps = compile_steps()
-    for done, step in enumerate(steps, start=1):
-        step()
-        yield done / len(steps)
+    yield from run_steps(compile_steps())
 
 
 def find_valve(ct: CT, model_path: str | None) -> ValvePlan:

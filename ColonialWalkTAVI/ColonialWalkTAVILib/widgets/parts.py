@@ -10,6 +10,8 @@ from slicer.i18n import tr as _
 
 from ColonialWalkTAVILib.errors import EXPECTED_ERRORS
 
+NO_VALUE = "\N{EM DASH}"
+
 
 def plain_label(text: str = "") -> qt.QLabel:
     """Wraps, can be copied, and never takes text from a file for markup."""
@@ -18,6 +20,13 @@ def plain_label(text: str = "") -> qt.QLabel:
     label.setTextInteractionFlags(qt.Qt.TextSelectableByMouse)
     label.wordWrap = True
     label.text = text
+    return label
+
+
+def figure_label() -> qt.QLabel:
+    label = plain_label()
+    label.styleSheet = "font-weight: bold"
+    label.wordWrap = False
     return label
 
 

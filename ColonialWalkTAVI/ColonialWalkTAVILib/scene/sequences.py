@@ -1,0 +1,107 @@
+"""A scan as a list of phases: one for a volume, and one an item for a sequence of volumes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import slicer
+from slicer.i18n import tr as _
+
+from colonialwalk.ct.phases import Phase
+from colonialwalk.errors import InputError
+from ColonialWalkTAVILib.scene import volumes
+from ColonialWalkTAVILib.scene.nodes import Node, in_scene
+
+SEQUENCE_CLASS = "vtkMRMLSequenceNode"
+
+
+@dataclass(frozen=True)
+class Scan:
+    volume: Node  # of a sequence, the proxy in which its browser shows one phase at a time
+    browser: Node | None = None
+    sequence: Node | None = None
+
+    @classmethod
+    def of(cls, volume: Node) -> Self:
+        browser = slicer.modules.sequences.logic().GetFirstBrowserNodeForProxyNode(volume)
+        if browser and (sequence := browser.GetSequenceNode(volume)) and in_scene(sequence):
+            scan = cls(volume, browser, sequence)
+            # A filter may have written something else into the proxy.
+            if len(scan.frames) > 1 and volumes.fingerprint(volume) in scan.fingerprints:
+                return scan
+        return cls(volume)
+
+    @property
+    def frames(self) -> list[Node]:
+        """A volume node for each phase. Those of a sequence lie outside the scene, under no transform."""
+        if self.sequence is None:
+            return [self.volume]
+        return [self.sequence.GetNthDataNode(n) for n in range(self.sequence.GetNumberOfDataNodes())]
+
+    @cached_property
+    def fingerprints(self) -> list[list[int] | None]:
+        """As first asked for: a Scan is made for one look at the scene."""
+        return [volumes.fingerprint(frame) for frame in self.frames]
+
+    @property
+    def index_values(self) -> list[str]:
+        return [self.sequence.GetNthIndexValue(n) for n in range(len(self.frames))] if self.sequence else []
+
+    @property
+    def shown_phase(self) -> int:
+        """From 0."""
+        if self.browser is None or self.sequence is None:
+            return 0
+        index_value = self.browser.GetMasterSequenceNode().GetNthIndexValue(
+            max(self.browser.GetSelectedItemNumber(), 0)
+        )
+        return max(self.sequence.GetItemNumberFromIndexValue(index_value, False), 0)
+
+    @property
+    def percents(self) -> list[float | None]:
+        """Each phase's place in the beat, if the sequence gives it. Frame numbers and times do not."""
+        count = len(self.frames)
+        try:
+            percents = [float(text.strip("% ")) for text in self._percent_texts()]
+        except ValueError:
+            percents = []
+        return [*percents] if len(percents) == count and all(map(math.isfinite, percents)) else [None] * count
+
+    def phases(self) -> list[Phase]:
+        """In world coordinates, sharing the nodes' voxels."""
+        cts = [volumes.ct_from_volume(frame, placed_by=self.volume) for frame in self.frames]
+        return [Phase(ct, percent) for ct, percent in zip(cts, self.percents, strict=True)]
+
+    def _percent_texts(self) -> list[str]:
+        if self.sequence is None:
+            return []
+        if self.sequence.GetIndexUnit() == "%":
+            return self.index_values
+        # The DICOM module indexes a 4-D CT by frame number, and keeps the percentages aside.
+        if self.sequence.GetAttribute("MultiVolume.FrameIdentifyingDICOMTagUnits") == "%":
+            return (self.sequence.GetAttribute("MultiVolume.FrameLabels") or "").split(",")
+        return []
+
+
+def shown_node(node: Node | None) -> Node | None:
+    """The node itself or, for a sequence, its proxy."""
+    if node is None or not in_scene(node) or not node.IsA(SEQUENCE_CLASS):
+        return node
+    if browser := slicer.modules.sequences.logic().GetFirstBrowserNodeForSequenceNode(node):
+        return browser.GetProxyNode(node)
+    raise InputError(_("No browser shows this sequence. Add it to one in the Sequences module."))
+
+
+def add_sequence(phases: list[Phase], name: str) -> Node:
+    """A sequence of scans, indexed by percentage, and its browser. Returns the proxy volume."""
+    sequence = slicer.mrmlScene.AddNewNodeByClass(SEQUENCE_CLASS, name)
+    sequence.SetIndexName("phase")
+    sequence.SetIndexUnit("%")
+    for phase in phases:
+        volume = volumes.add_volume(phase.ct, name)
+        sequence.SetDataNodeAtValue(volume, f"{phase.percent:g}")
+        slicer.mrmlScene.RemoveNode(volume)
+    browser = slicer.mrmlScene.AddNewNodeByClass("vtkMRMLSequenceBrowserNode", f"{name} browser")
+    browser.SetAndObserveMasterSequenceNodeID(sequence.GetID())
+    return browser.GetProxyNode(sequence)
