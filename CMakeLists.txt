@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.20.6...3.28 FATAL_ERROR)
 project(ColonialWalkTAVI)
 
 set(EXTENSION_CONTRIBUTORS "The ColonialWalkTAVI contributors")
-set(EXTENSION_DESCRIPTION "Finds the eight aortic valve landmarks in a contrast CT, aligns the views to the valve and measures the root, for TAVI planning. Research software, not a medical device.")
+set(EXTENSION_DESCRIPTION "Finds the eight aortic valve landmarks in a contrast CT, aligns the views to the valve and measures the root, for TAVI planning. Segments the left ventricle, and measures its volume, mass, wall and ejection fraction. Research software, not a medical device.")
 set(EXTENSION_DEPENDS "NA")
 set(EXTENSION_LICENSE_FILE "${CMAKE_CURRENT_SOURCE_DIR}/LICENSE")
 set(EXTENSION_README_FILE "${CMAKE_CURRENT_SOURCE_DIR}/README.md")
@@ -18,6 +18,7 @@ find_package(Slicer REQUIRED)
 include(${Slicer_USE_FILE})
 
 add_subdirectory(ColonialWalkTAVI)
+add_subdirectory(LVShapeSegment)
 
 include(${Slicer_EXTENSION_GENERATE_CONFIG})
 include(${Slicer_EXTENSION_CPACK})

@@ -1,0 +1,1 @@
+"""The LVShapeSegment module: its nodes, views, logic, panel and self-test."""
