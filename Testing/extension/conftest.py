@@ -9,10 +9,8 @@ import pytest
 
 from slicer_host.desktop import Desktop
 from slicer_host.faults import FaultLog
-from slicer_host.layout import build_merged_layout
+from slicer_host.layout import MODULES, VALVE, build_merged_layout
 from slicer_host.widgets import ctkMessageBox
-
-MODULE = "ColonialWalkTAVI"
 
 if "colonialwalk" in sys.modules:
     raise pytest.UsageError("The engine is already imported from the checkout. Name Testing/extension first.")
@@ -21,7 +19,7 @@ if "colonialwalk" in sys.modules:
 _folder = tempfile.TemporaryDirectory(prefix="slicer host ")
 _layout = build_merged_layout(Path(_folder.name, "build"))
 _desktop = Desktop(Path(_folder.name, "home"), [_layout])
-_description = _desktop.load_module(MODULE)
+_descriptions = {name: _desktop.load_module(name) for name in MODULES}
 _imported_at_start = frozenset(sys.modules)
 
 
@@ -40,8 +38,8 @@ def layout():
 
 
 @pytest.fixture(scope="session")
-def description():
-    return _description
+def descriptions():
+    return _descriptions
 
 
 @pytest.fixture(scope="session")
@@ -77,17 +75,17 @@ def scene(desktop):
 
 @pytest.fixture
 def logic():
-    return sys.modules[MODULE].ColonialWalkTAVILogic()
+    return sys.modules[VALVE].ColonialWalkTAVILogic()
 
 
 @pytest.fixture
 def run_self_test():
-    return sys.modules[MODULE].ColonialWalkTAVITest().runTest
+    return sys.modules[VALVE].ColonialWalkTAVITest().runTest
 
 
 @pytest.fixture
 def panel(desktop):
-    with desktop.module_widget(MODULE) as widget:
+    with desktop.module_widget(VALVE) as widget:
         yield widget.panel
 
 
@@ -99,7 +97,7 @@ def a_plan():
     hinges = [(-2, 12, -3), (8, -4, -7), (-6, -8, 10)]
     commissures = [(18, 12, 2), (14, -9, 13), (4, 9, 19)]
     ostia = [(6, 19, 10), (-1, -8, 24)]
-    return ValvePlan(np.array(hinges + commissures + ostia) * (-1.0, -1.0, 1.0), lumen_hu=400.0)
+    return ValvePlan(np.array(hinges + commissures + ostia) * (-1.0, -1.0, 1.0), np.ones(8), lumen_hu=400.0)
 
 
 @pytest.fixture

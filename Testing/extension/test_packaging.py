@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from slicer_host.layout import REPOSITORY, build_merged_layout
+from slicer_host.layout import MODULES, REPOSITORY, VALVE, VENTRICLE, build_merged_layout
 
 
 def files_under(folder):
@@ -15,17 +15,22 @@ def files_under(folder):
 
 
 def test_the_extension_and_the_engine_come_from_the_merged_layout(layout):
-    ours = {name: module for name, module in sys.modules.items() if name.lower().startswith("colonialwalk")}
-    assert {"ColonialWalkTAVI", "ColonialWalkTAVILib", "colonialwalk"} <= ours.keys()
+    ours = {
+        name: module
+        for name, module in sys.modules.items()
+        if name.lower().startswith(("colonialwalk", "lvshape"))
+    }
+    assert {*MODULES, "ColonialWalkTAVILib", "LVShapeSegmentLib", "colonialwalk"} <= ours.keys()
     assert [name for name, module in ours.items() if not Path(module.__file__).is_relative_to(layout)] == []
 
 
-def test_every_file_of_the_module_ships(layout):
-    assert files_under(REPOSITORY / "ColonialWalkTAVI") - files_under(layout) == {"CMakeLists.txt"}
+@pytest.mark.parametrize("module", MODULES)
+def test_every_file_of_a_module_ships(layout, module):
+    assert files_under(REPOSITORY / module) - files_under(layout) == {"CMakeLists.txt"}
 
 
 def test_only_modules_lie_where_slicer_looks_for_them(layout):
-    assert [path.name for path in layout.glob("*.py")] == ["ColonialWalkTAVI.py"]
+    assert {path.stem for path in layout.glob("*.py")} == set(MODULES)
 
 
 def test_a_listed_file_that_is_missing_fails_the_build(tmp_path, capfd):
@@ -35,6 +40,7 @@ def test_a_listed_file_that_is_missing_fails_the_build(tmp_path, capfd):
         source / "ColonialWalkTAVI",
         ignore=shutil.ignore_patterns("*.png", "colonialwalk"),
     )
+    shutil.copytree(REPOSITORY / VENTRICLE, source / VENTRICLE)
     for name in ("CMakeLists.txt", "LICENSE", "README.md"):
         shutil.copy(REPOSITORY / name, source)
     with pytest.raises(subprocess.CalledProcessError):
@@ -43,7 +49,7 @@ def test_a_listed_file_that_is_missing_fails_the_build(tmp_path, capfd):
 
 
 def test_starting_slicer_imports_nothing_heavy(imported_at_start):
-    assert "ColonialWalkTAVILib.valve.panel" in imported_at_start
+    assert {"ColonialWalkTAVILib.valve.panel", "LVShapeSegmentLib.panel"} <= imported_at_start
     assert not imported_at_start & {"numba", "llvmlite", "SimpleITK", "scipy"}
 
 
@@ -59,6 +65,13 @@ def test_layers_keep_to_their_imports(layout, package, forbidden):
     assert not {name.partition(".")[0] for name in imported} & forbidden
 
 
-def test_the_help_cites_the_paper_and_states_the_use(description):
-    assert "10.1371/journal.pone.0200317" in description.helpText
-    assert "not a medical device" in description.helpText
+@pytest.mark.parametrize(
+    ("module", "paper"), [(VALVE, "10.1371/journal.pone.0200317"), (VENTRICLE, "1507.07508")]
+)
+def test_the_help_cites_the_paper_and_states_the_use(descriptions, module, paper):
+    assert paper in descriptions[module].helpText
+    assert "not a medical device" in descriptions[module].helpText
+
+
+def test_the_ventricles_module_names_the_owner_of_the_shared_parts(descriptions):
+    assert VALVE in descriptions[VENTRICLE].dependencies

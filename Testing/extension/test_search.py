@@ -19,15 +19,7 @@ from ColonialWalkTAVILib.errors import EditedResultError
 from ColonialWalkTAVILib.scene.coordinates import RAS_TO_LPS
 from ColonialWalkTAVILib.scene.volumes import ct_from_volume
 from ColonialWalkTAVILib.valve import tasks
-from slicer_host.layout import REPOSITORY
-from slicer_host.probes import move_point, put_under_transform, scene_state
-
-
-def assert_refused(run, error, message):
-    before = scene_state()
-    with pytest.raises(error, match=message):
-        run()
-    assert scene_state() == before
+from slicer_host.probes import assert_refused, move_point, put_under_transform, run_example
 
 
 def test_the_self_test_passes(run_self_test, logic):
@@ -55,10 +47,7 @@ def test_the_logic_finds_the_same_points_as_the_command(desktop, logic, labelled
 
 
 def test_the_manuals_console_example_runs(a_simulated_volume, capsys):
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (REPOSITORY / "docs/slicer.md").read_text("utf-8"), re.DOTALL
-    )
-    exec(example, {"slicer": slicer})
+    run_example("slicer.md")
     assert re.search(r"'hinge_circle_diameter_mm': \d\d\.", capsys.readouterr().out)
 
 

@@ -33,6 +33,8 @@ class Desktop:
         self.logics = self._start_logics()
         self._enable_scene_files(home)
         self.slice_logics = {name: self._add_view(name) for name in STOCK_VIEWS}
+        self._layout_logic = self._attach(slicer.vtkMRMLLayoutLogic())  # makes the views that a layout needs
+        self.camera = self.scene.AddNode(slicer.vtkMRMLCameraNode(layout_name="1"))  # a 3D view would add it
         self.close_scene()
         _install_modules()
 
@@ -65,6 +67,8 @@ class Desktop:
         for name, logic in self.slice_logics.items():
             logic.GetSliceNode().SetOrientation(STOCK_VIEWS[name])
             logic.ResizeSliceNode(*VIEW_SIZE_PX)
+        layout = self._layout_logic.GetLayoutNode()
+        layout.SetViewArrangement(layout.SlicerLayoutFourUpView)
 
     def load_volume(self, path: Path) -> Any:
         """With Slicer's reader. A folder is a DICOM series, which the DICOM module would sort first."""

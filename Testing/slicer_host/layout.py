@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+MODULES = VALVE, VENTRICLE = "ColonialWalkTAVI", "LVShapeSegment"
+MODULE_FOLDERS = [REPOSITORY / name for name in MODULES]
 
 
 def build_merged_layout(build_folder: Path, source: Path = REPOSITORY) -> Path:

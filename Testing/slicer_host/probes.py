@@ -1,19 +1,40 @@
 """What tests ask of the scene, and do to it."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pytest
 import slicer
+import vtk
 from numpy.typing import ArrayLike, NDArray
+from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from slicer_host.faults import FaultLog
+from slicer_host.layout import REPOSITORY
 
 
 def scene_state() -> dict[str, str]:
     """Equal before and after means that nothing was added, removed or changed."""
     nodes = slicer.util.getNodesByClass("vtkMRMLNode")
     return {node.GetID(): f"modified at {node.GetMTime()}" for node in nodes}
+
+
+def assert_refused(run: Callable[[], object], error: type[Exception], message: str) -> None:
+    before = scene_state()
+    with pytest.raises(error, match=message):
+        run()
+    assert scene_state() == before
+
+
+def run_example(page: str) -> None:
+    """The one block of Python on a page of the docs, as if typed into Slicer's console."""
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (REPOSITORY / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
+    exec(example, {"slicer": slicer})
 
 
 def slice_node(name: str) -> Any:
@@ -41,6 +62,16 @@ def move_point(markups: Any, label: str, shift_ras_mm: ArrayLike) -> None:
     markups.SetNthControlPointPositionWorld(
         index, *np.add(markups.GetNthControlPointPositionWorld(index), shift_ras_mm)
     )
+
+
+def closed_volume_ml(surface: Any) -> float:
+    """Fails if the surface has a hole. Negative if it is inside out."""
+    holes = vtk.vtkFeatureEdges(input_data=surface, feature_edges=False, manifold_edges=False)
+    holes.Update()
+    assert holes.GetOutput().GetNumberOfCells() == 0
+    points_mm = vtk_to_numpy(surface.GetPoints().GetData()).astype(float)
+    triangles = vtk_to_numpy(surface.GetPolys().GetConnectivityArray()).reshape(-1, 3)
+    return float(np.linalg.det(points_mm[triangles]).sum() / 6000)
 
 
 def save_scene(folder: Path) -> Path:

@@ -1,4 +1,6 @@
-"""Pictures of the slice views, drawn offscreen by Slicer's own pipeline. Without OpenGL, VTK crashes."""
+"""Pictures of the views, drawn offscreen by Slicer's own pipeline. Without OpenGL, VTK crashes."""
+
+from typing import Any
 
 import numpy as np
 import slicer
@@ -10,32 +12,15 @@ from slicer_host.desktop import Desktop
 
 Picture = NDArray[np.uint8]  # (rows, columns, RGB), top row first
 
-_MANAGERS = ("vtkMRMLMarkupsDisplayableManager", "vtkMRMLSegmentationsDisplayableManager2D")
 
-
-class SliceRenderer:
-    """A window on one slice view, at the size that its slice node has."""
-
-    def __init__(self, desktop: Desktop, view_name: str) -> None:
-        self._logic = desktop.slice_logics[view_name]
-        view = self._logic.GetSliceNode()
-        self._image = vtk.vtkImageMapper(color_window=255, color_level=127.5)
-        renderer = vtk.vtkRenderer()
-        renderer.AddViewProp(vtk.vtkActor2D(mapper=self._image))
-        self._window = vtk.vtkRenderWindow(off_screen_rendering=True, size=view.GetDimensions()[:2])
-        self._window.AddRenderer(renderer)
+class ViewRenderer:
+    def __init__(self, size_px: tuple[int, int]) -> None:
+        self._renderer = vtk.vtkRenderer()
+        self._window = vtk.vtkRenderWindow(off_screen_rendering=True, size=size_px, multi_samples=0)
+        self._window.AddRenderer(self._renderer)
         self._window.SetInteractor(vtk.vtkGenericRenderWindowInteractor())
-        factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
-        factory.SetMRMLApplicationLogic(desktop.app_logic)
-        for name in _MANAGERS:
-            if not factory.IsDisplayableManagerRegistered(name):
-                factory.RegisterDisplayableManager(name)
-        self._managers = factory.InstantiateDisplayableManagers(renderer)
-        self._managers.UnRegister(None)  # the factory hands over its reference
-        self._managers.SetMRMLDisplayableNode(view)
 
     def render(self) -> None:
-        self._image.SetInputConnection(self._logic.GetImageDataConnection())
         self._window.Render()
 
     def picture(self) -> Picture:
@@ -46,3 +31,54 @@ class SliceRenderer:
         return (
             vtk_to_numpy(grab.GetOutput().GetPointData().GetScalars()).reshape(rows, columns, 3)[::-1].copy()
         )
+
+    def _display(self, desktop: Desktop, view: Any, factory: Any, *manager_names: str) -> None:
+        factory.SetMRMLApplicationLogic(desktop.app_logic)
+        for name in manager_names:
+            if not factory.IsDisplayableManagerRegistered(name):
+                factory.RegisterDisplayableManager(name)
+        self._managers = factory.InstantiateDisplayableManagers(self._renderer)
+        self._managers.UnRegister(None)  # the factory hands over its reference
+        self._managers.SetMRMLDisplayableNode(view)
+
+
+class SliceRenderer(ViewRenderer):
+    """A window on one slice view, at the size that its slice node has."""
+
+    def __init__(self, desktop: Desktop, view_name: str) -> None:
+        self._logic = desktop.slice_logics[view_name]
+        view = self._logic.GetSliceNode()
+        super().__init__(view.GetDimensions()[:2])
+        self._image = vtk.vtkImageMapper(color_window=255, color_level=127.5)
+        self._renderer.AddViewProp(vtk.vtkActor2D(mapper=self._image))
+        factory = slicer.vtkMRMLSliceViewDisplayableManagerFactory.GetInstance()
+        self._display(
+            desktop,
+            view,
+            factory,
+            "vtkMRMLMarkupsDisplayableManager",
+            "vtkMRMLSegmentationsDisplayableManager2D",
+        )
+
+    def render(self) -> None:
+        self._image.SetInputConnection(self._logic.GetImageDataConnection())
+        super().render()
+
+
+class ThreeDRenderer(ViewRenderer):
+    """A window on the segments in the 3D view, through the scene's camera."""
+
+    def __init__(self, desktop: Desktop, size_px: tuple[int, int]) -> None:
+        super().__init__(size_px)
+        view = desktop.scene.GetFirstNodeByClass("vtkMRMLViewNode")
+        self._renderer.SetActiveCamera(desktop.camera.GetCamera())
+        self._renderer.SetUseDepthPeeling(view.GetUseDepthPeeling())
+        self._renderer.GradientBackgroundOn()
+        self._renderer.SetBackground(view.GetBackgroundColor())
+        self._renderer.SetBackground2(view.GetBackgroundColor2())
+        factory = slicer.vtkMRMLThreeDViewDisplayableManagerFactory.GetInstance()
+        self._display(desktop, view, factory, "vtkMRMLSegmentationsDisplayableManager3D")
+
+    def render(self) -> None:
+        self._renderer.ResetCameraClippingRange()
+        super().render()

@@ -3,13 +3,15 @@
 import importlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from colonialwalk import errors
+from colonialwalk.ct.phases import Phase
 from colonialwalk.ct.volume import CT
 from colonialwalk.valve.plan import plan_valve
+from colonialwalk.ventricle.segmentation import segment_beat
 
 
 def echo(value: Any) -> Any:
@@ -30,11 +32,19 @@ def origin(module_name: str) -> str | None:
 
 
 def kernels_compiled_by_a_search(ct: CT) -> list[str]:
+    return _with_compilations(lambda: plan_valve(ct))[1]
+
+
+def beat_and_its_compilations(phases: list[Phase]) -> tuple[Any, list[str]]:
+    return _with_compilations(lambda: segment_beat(phases))
+
+
+def _with_compilations(search: Callable[[], Any]) -> tuple[Any, list[str]]:
     from numba.core import event
 
     with event.install_recorder("numba:compile") as recorder:
-        plan_valve(ct)
-    return sorted({compilation.data["dispatcher"].__name__ for _time, compilation in recorder.buffer})
+        found = search()
+    return found, sorted({compilation.data["dispatcher"].__name__ for _time, compilation in recorder.buffer})
 
 
 def count_to(steps: int) -> Iterator[float]:
