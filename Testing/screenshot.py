@@ -1,46 +1,44 @@
-"""Plan a scan in the Slicer test host, and save the three aligned views as one picture."""
+"""Run a module on a scan in the Slicer test host, and save its aligned views as one picture."""
 
 import argparse
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from PyQt5 import QtCore, QtGui, QtTest
 
 from colonialwalk.valve.measurements import MEASUREMENT_TITLES
 from slicer_host.desktop import Desktop
 from slicer_host.faults import FaultLog
-from slicer_host.layout import REPOSITORY
+from slicer_host.layout import MODULE_FOLDERS, VALVE, VENTRICLE
 from slicer_host.pythonqt import native
-from slicer_host.rendering import Picture, SliceRenderer
+from slicer_host.rendering import Picture, SliceRenderer, ThreeDRenderer
 
-MODULE = "ColonialWalkTAVI"
 SIDE_PX, BAR_PX, GAP_PX = 520, 32, 4
-# Each view's colour in Slicer, and the measurement that it shows.
-VIEWS = {
-    "Red": ("#f34a33", "hinge_circle_diameter_mm"),
-    "Green": ("#6eb04b", "ostium_distance_left_mm"),
-    "Yellow": ("#edd54c", "ostium_distance_right_mm"),
-}
+THREE_D = "3D"
+VIEW_COLOURS = {"Red": "#f34a33", "Green": "#6eb04b", "Yellow": "#edd54c", THREE_D: "#aab4f0"}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ct", type=Path, help="an image file or a DICOM folder")
     parser.add_argument("png", type=Path)
+    parser.add_argument("--ventricle", action="store_true", help=f"run {VENTRICLE} instead of {VALVE}")
     parser.add_argument(
         "--panel", type=Path, metavar="PNG", help="also save the panel, as the host imitates it"
     )
     arguments = parser.parse_args()
+    module, captions = (VENTRICLE, ventricle_captions) if arguments.ventricle else (VALVE, valve_captions)
     with tempfile.TemporaryDirectory() as home, FaultLog() as faults:
-        desktop = Desktop(Path(home), [REPOSITORY / MODULE])
-        desktop.load_module(MODULE)
+        desktop = Desktop(Path(home), MODULE_FOLDERS)
+        desktop.load_module(module)
         for logic in desktop.slice_logics.values():
             logic.ResizeSliceNode(SIDE_PX, SIDE_PX)
-        with desktop.module_widget(MODULE) as widget:
+        with desktop.module_widget(module) as widget:
             result = widget.logic.run(desktop.load_volume(arguments.ct))
-            QtTest.QTest.qWait(1)  # for the layout to settle
+            QtTest.QTest.qWait(200)  # for the layout to settle
             pictures = {
-                arguments.png: draw_views(desktop, result.measurements.figures_mm()),
+                arguments.png: draw_views(desktop, captions(result.measurements)),
                 arguments.panel: native(widget.parent).grab(),
             }
         faults.check()
@@ -49,15 +47,41 @@ def main() -> None:
             parser.error(f"cannot write {path}")
 
 
-def draw_views(desktop: Desktop, figures_mm: dict[str, float]) -> QtGui.QImage:
+def valve_captions(measurements: Any) -> dict[str, str]:
+    """For each view, the measurement that it shows."""
+    shown = {
+        "Red": "hinge_circle_diameter_mm",
+        "Green": "ostium_distance_left_mm",
+        "Yellow": "ostium_distance_right_mm",
+    }
+    figures_mm = measurements.figures_mm()
+    return {view: f"{MEASUREMENT_TITLES[name]}: {figures_mm[name]:.1f} mm" for view, name in shown.items()}
+
+
+def ventricle_captions(measurements: Any) -> dict[str, str]:
+    volume_ml, mass_g = measurements.cavity_ml, measurements.mass_g
+    figures = f"Cavity {volume_ml:.0f} ml, myocardium {mass_g:.0f} g" if volume_ml and mass_g else "Surfaces"
+    return {
+        "Red": "Short axis",
+        "Green": "Horizontal long axis",
+        "Yellow": "Vertical long axis",
+        THREE_D: figures,
+    }
+
+
+def draw_views(desktop: Desktop, captions: dict[str, str]) -> QtGui.QImage:
     sheet = QtGui.QImage(
-        len(VIEWS) * (SIDE_PX + GAP_PX) - GAP_PX, BAR_PX + SIDE_PX, QtGui.QImage.Format_RGB888
+        len(captions) * (SIDE_PX + GAP_PX) - GAP_PX, BAR_PX + SIDE_PX, QtGui.QImage.Format_RGB888
     )
     sheet.fill(QtGui.QColor("white"))
     with QtGui.QPainter(sheet) as painter:
-        for name, (colour, figure) in VIEWS.items():
-            caption = f"{MEASUREMENT_TITLES[figure]}: {figures_mm[figure]:.1f} mm"
-            draw_view(painter, SliceRenderer(desktop, name).picture(), colour, caption)
+        for name, caption in captions.items():
+            view = (
+                ThreeDRenderer(desktop, (SIDE_PX, SIDE_PX))
+                if name == THREE_D
+                else SliceRenderer(desktop, name)
+            )
+            draw_view(painter, view.picture(), VIEW_COLOURS[name], caption)
             painter.translate(SIDE_PX + GAP_PX, 0)
     return sheet
 

@@ -1,4 +1,4 @@
-"""Time the Slicer module on one scan in the test host, and print median milliseconds as JSON.
+"""Time both Slicer modules on one scan in the test host, and print median milliseconds as JSON.
 
 "Cold" is a session's first search, with the kernels already compiled on disk. Views are drawn by the
 host's OpenGL, which without a graphics card is far slower than a desktop's.
@@ -18,12 +18,12 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from slicer_host.desktop import STOCK_VIEWS, Desktop
+from slicer_host.desktop import STOCK_VIEWS, VIEW_SIZE_PX, Desktop
+from slicer_host.editor import SegmentEditor
 from slicer_host.faults import FaultLog
-from slicer_host.layout import REPOSITORY
-from slicer_host.rendering import SliceRenderer
+from slicer_host.layout import MODULE_FOLDERS, VALVE, VENTRICLE
+from slicer_host.rendering import SliceRenderer, ThreeDRenderer, ViewRenderer
 
-MODULE = "ColonialWalkTAVI"
 SESSIONS, REPEATS, DRAG_STEPS = 3, 5, 50
 
 
@@ -31,38 +31,82 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ct", type=Path, help="an image file or a DICOM folder")
     parser.add_argument("--home", type=Path, help="time one session, with this folder for Slicer's cache")
+    parser.add_argument("--module", choices=PANEL_TIMERS, help="time only this one")
     arguments = parser.parse_args()
-    timings_ms = time_session(arguments.ct, arguments.home) if arguments.home else time_sessions(arguments.ct)
-    print(json.dumps(timings_ms))
+    if arguments.home:
+        print(json.dumps(time_session(arguments.module or VALVE, arguments.ct, arguments.home)))
+    else:
+        modules = [arguments.module] if arguments.module else PANEL_TIMERS
+        print(json.dumps({module: time_sessions(module, arguments.ct) for module in modules}, indent=2))
 
 
-def time_sessions(ct_path: Path) -> dict[str, float]:
+def time_sessions(module: str, ct_path: Path) -> dict[str, float]:
     """Each is a fresh process. One more goes first, uncounted, to compile."""
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, __file__, str(ct_path), "--home", home]
+        command = [sys.executable, __file__, str(ct_path), "--home", home, "--module", module]
         sessions = [json.loads(subprocess.check_output(command)) for _ in range(1 + SESSIONS)][1:]
     return {name: round(statistics.median(session[name] for session in sessions), 2) for name in sessions[0]}
 
 
-def time_session(ct_path: Path, home: Path) -> dict[str, float]:
+def time_session(module: str, ct_path: Path, home: Path) -> dict[str, float]:
     with FaultLog() as faults:
-        desktop = Desktop(home, [REPOSITORY / MODULE])
-        timings_ms = {"module_import_ms": median_ms(lambda: desktop.load_module(MODULE), 1)}
-        search = partial(sys.modules[MODULE].ColonialWalkTAVILogic().run, desktop.load_volume(ct_path))
+        desktop = Desktop(home, MODULE_FOLDERS)
+        timings_ms = {"module_import_ms": median_ms(lambda: desktop.load_module(module), 1)}
+        search = partial(getattr(sys.modules[module], f"{module}Logic")().run, desktop.load_volume(ct_path))
         timings_ms["logic_cold_ms"] = median_ms(search, 1)
         timings_ms["logic_warm_ms"] = median_ms(search, REPEATS)
-        with desktop.module_widget(MODULE) as widget:
-            timings_ms |= time_panel(desktop, widget)
+        with desktop.module_widget(module) as widget:
+            timings_ms |= PANEL_TIMERS[module](desktop, widget)
         faults.check()
     return timings_ms
 
 
-def time_panel(desktop: Desktop, widget: Any) -> dict[str, float]:
-    renderers = [SliceRenderer(desktop, name) for name in STOCK_VIEWS]
+def time_valve_panel(desktop: Desktop, widget: Any) -> dict[str, float]:
     markups = widget.logic.result.markups
 
+    def drag_hinge() -> None:
+        r, a, s = markups.GetNthControlPointPositionWorld(0)
+        markups.SetNthControlPointPositionWorld(0, r, a, s + 0.1)
+        desktop.app.processEvents()
+
+    drag_ms = median_ms(drag_hinge, DRAG_STEPS)
+    return {
+        "button_to_views_ms": button_ms(desktop, widget, slice_renderers(desktop)),
+        "drag_update_ms": drag_ms,
+    }
+
+
+def time_ventricle_panel(desktop: Desktop, widget: Any) -> dict[str, float]:
+    """A stroke's time includes Slicer's own work: with 3D surfaces on show, that is nearly all of it."""
+    timings_ms = {"button_to_scene_ms": button_ms(desktop, widget, [])}
+    renderers = [*slice_renderers(desktop), ThreeDRenderer(desktop, VIEW_SIZE_PX)]
+    timings_ms["button_to_views_ms"] = button_ms(desktop, widget, renderers)
+    widget.exit()  # for Segment Editor
+    result = widget.logic.result
+    editor = SegmentEditor(desktop, result.segmentation, result.volume)
+    wall_lps_mm = iter(result.mesh_lps_mm[12:])
+
+    def paint() -> None:
+        editor.paint("LV cavity", next(wall_lps_mm), 3.0)
+
+    timings_ms["stroke_with_surfaces_ms"] = median_ms(paint, 1)
+    result.segmentation.RemoveClosedSurfaceRepresentation()  # as the panel's button does
+    timings_ms["stroke_ms"] = median_ms(paint, REPEATS)
+    with widget.logic.watcher.one_change():
+        timings_ms["stroke_unwatched_ms"] = median_ms(paint, REPEATS)
+    return timings_ms
+
+
+PANEL_TIMERS = {VALVE: time_valve_panel, VENTRICLE: time_ventricle_panel}
+
+
+def slice_renderers(desktop: Desktop) -> list[ViewRenderer]:
+    return [SliceRenderer(desktop, name) for name in STOCK_VIEWS]
+
+
+def button_ms(desktop: Desktop, widget: Any, renderers: list[ViewRenderer]) -> float:
     def start_afresh() -> None:
-        desktop.scene.RemoveNode(widget.logic.result.markups)
+        desktop.scene.RemoveNode(widget.logic.result.overlay)
         widget.logic.restore_views()
 
     def press_button() -> None:
@@ -71,13 +115,7 @@ def time_panel(desktop: Desktop, widget: Any) -> dict[str, float]:
         for renderer in renderers:
             renderer.render()
 
-    def drag_hinge() -> None:
-        r, a, s = markups.GetNthControlPointPositionWorld(0)
-        markups.SetNthControlPointPositionWorld(0, r, a, s + 0.1)
-        desktop.app.processEvents()
-
-    drag_ms = median_ms(drag_hinge, DRAG_STEPS)
-    return {"button_to_views_ms": median_ms(press_button, REPEATS, start_afresh), "drag_update_ms": drag_ms}
+    return median_ms(press_button, REPEATS, start_afresh)
 
 
 def median_ms(
