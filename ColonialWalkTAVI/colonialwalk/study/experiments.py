@@ -35,6 +35,7 @@ from colonialwalk.ventricle.mesh import cavity_centre_lps_mm
 _OURS = ValveSettings().local_walk
 _PAPER = replace(_OURS, steps=64, approach_steps=0, consensus="least_variance")
 _START_ERROR_MM = 4.0  # along each axis, as the global walk leaves it
+_FEWEST_RUNS = 200  # since one walk is mostly chance
 
 
 @dataclass(frozen=True)
@@ -132,14 +133,14 @@ def _valve_example(case: Case) -> Example:
 def _colonies(
     trees: DirectionTrees, examples: Sequence[Example], settings: WalkSettings
 ) -> list[tuple[Colony, Array]]:
-    """Repeated to at least 200 runs, since one walk is mostly chance."""
+    """The examples are repeated if they are few."""
     rng = np.random.default_rng(0)
     return [
         (
             local_walks(rng, field, trees, rng.normal(valve_centre_lps_mm(truth), _START_ERROR_MM), settings),
             truth,
         )
-        for field, truth in list(examples) * -(-200 // len(examples))
+        for field, truth in list(examples) * -(-_FEWEST_RUNS // len(examples))
     ]
 
 
