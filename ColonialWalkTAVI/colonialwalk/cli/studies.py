@@ -10,7 +10,7 @@ import numpy as np
 from colonialwalk.errors import InputError
 from colonialwalk.files import replaced
 from colonialwalk.study import evaluation, experiments
-from colonialwalk.study.cases import Case, cohort_cases
+from colonialwalk.study.cases import REAL, Case, cohort_cases
 from colonialwalk.study.dataset import dataset_cases, write_simulated_case
 from colonialwalk.study.evaluation_files import evaluation_text, write_evaluation
 from colonialwalk.study.training import Training, default_recipe
@@ -50,9 +50,10 @@ def train(
         outcomes = training.cross_validate(folds).outcomes if folds else []
         model = training.model()
         _tell("Testing on unseen simulated scans")
-        outcomes += evaluation.evaluate(
-            model, cohort_cases("gated", 2 + recipe.simulated // 60, seed)
-        ).outcomes
+        # `simulate` with the same seed writes the cohort's first scans, so those may be in the data sets.
+        taken = sum(case.group != REAL for case in training.cases)
+        unseen = cohort_cases("gated", taken + 2 + recipe.simulated // 60, seed)[taken:]
+        outcomes += evaluation.evaluate(model, unseen).outcomes
         result = evaluation.Evaluation(outcomes)
         replace(model, card=replace(model.card, mean_error_mm=result.headlines_mm())).save(draft)
     _show(result, report)
