@@ -16,6 +16,8 @@ Content = bytes | Callable[[Path], object]  # or a function that writes it to a 
 @contextmanager
 def replaced(path: Path) -> Iterator[Path]:
     """A draft beside `path`, with the same suffix, which takes its place if the block succeeds."""
+    if path.is_dir():  # or it would fail only after the work, or after other files had been replaced
+        raise InputError(f"Cannot write {path}: it is a folder.")
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,8 +69,6 @@ def json_bytes(document: Any) -> bytes:
 
 
 def _draft(drafts: ExitStack, path: Path, content: Content) -> Path:
-    if path.is_dir():  # or it would fail only after other files had been replaced
-        raise InputError(f"Cannot write {path}: it is a folder.")
     draft = drafts.enter_context(replaced(path))
     if isinstance(content, bytes):
         draft.write_bytes(content)
