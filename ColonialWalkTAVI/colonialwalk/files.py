@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -44,9 +44,21 @@ def write_result(
 
     A file that does not match the earlier record is the user's work, and is replaced only on request.
     """
+    present = replaceable_files(folder, record_name, contents, overwrite)
+    with ExitStack() as drafts:
+        checksums = {
+            name: _checksum(_draft(drafts, folder / name, content)) for name, content in contents.items()
+        }
+        _draft(drafts, folder / record_name, json_bytes(record | {"files": checksums}))
+    for name in set(present) - set(contents):
+        (folder / name).unlink()
+
+
+def replaceable_files(folder: Path, record_name: str, names: Iterable[str], overwrite: bool) -> list[str]:
+    """The files of an earlier result, and any of `names` that exist. Raises InputError if one was edited."""
     recorded = _recorded_checksums(folder / record_name)
     earlier = recorded or {}
-    present = [name for name in earlier | dict(contents) if (folder / name).is_file()]
+    present = [name for name in dict.fromkeys([*earlier, *names]) if (folder / name).is_file()]
     foreign = [record_name] if recorded is None and (folder / record_name).is_file() else []
     if not overwrite and (
         edited := foreign + [name for name in present if _checksum(folder / name) != earlier.get(name)]
@@ -55,13 +67,7 @@ def write_result(
             f"{folder} holds {', '.join(edited)}, edited or not written by colonialwalk. "
             "Choose another folder, or replace it with --overwrite."
         )
-    with ExitStack() as drafts:
-        checksums = {
-            name: _checksum(_draft(drafts, folder / name, content)) for name, content in contents.items()
-        }
-        _draft(drafts, folder / record_name, json_bytes(record | {"files": checksums}))
-    for name in set(present) - set(contents):
-        (folder / name).unlink()
+    return present
 
 
 def json_bytes(document: Any) -> bytes:

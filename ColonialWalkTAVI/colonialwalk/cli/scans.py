@@ -8,7 +8,7 @@ import numpy as np
 
 from colonialwalk.ct.phases import Phase
 from colonialwalk.ct.reading import read_ct, read_phases
-from colonialwalk.files import write_result
+from colonialwalk.files import replaceable_files, write_result
 from colonialwalk.report.images import write_nrrd
 from colonialwalk.report.plan_files import plan_text, write_plan
 from colonialwalk.report.ventricle_files import beat_text, write_beat
@@ -55,6 +55,9 @@ def lv(
 def demo(out: Path, seed: int, overwrite: bool) -> None:
     from colonialwalk.simulation.scan import simulate_scan  # the other commands do without the simulator
 
+    # Beforehand, or a new scan would be left beside the edited results of the old one.
+    for record_name in ("plan.json", "lv.json"):
+        replaceable_files(out, record_name, (), overwrite)
     print("Simulating a scan. The first run also compiles, which takes some seconds.\n", flush=True)
     scan = simulate_scan(seed)
     valve, beat = plan_valve(scan.ct), segment_beat([Phase(scan.ct)])
