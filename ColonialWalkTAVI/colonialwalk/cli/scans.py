@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from colonialwalk.ct.phases import Phase
-from colonialwalk.ct.reading import read_ct, read_phases
+from colonialwalk.ct.reading import read_ct, read_phase, read_phases
 from colonialwalk.files import replaceable_files, write_result
 from colonialwalk.report.images import write_nrrd
 from colonialwalk.report.plan_files import plan_text, write_plan
@@ -46,7 +46,7 @@ def lv(
     overwrite: bool,
 ) -> None:
     ventricle_model = load_ventricle_model(model)
-    phases = [Phase(read_ct(scan, phase=phase, series=series))] if phase else read_phases(scan, series=series)
+    phases = [read_phase(scan, phase, series)] if phase else read_phases(scan, series=series)
     beat = segment_beat(phases, ventricle_model, seed=seed)
     write_beat(beat, [own.ct for own in phases], out, overwrite=overwrite)
     print(beat_text(beat))
