@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from colonialwalk.ct.geometry import rotation
-from colonialwalk.ct.warping import Warp, node_positions_lps_mm
+from colonialwalk.ct.warping import Warp, interpolate, node_positions_lps_mm
 from engine.ct.scans import on_grid, voxel_centres_lps_mm
 
 OBLIQUE = rotation(np.array([0.3, -0.5, 2.0])) * [0.7, -0.9, 1.5]
@@ -36,6 +36,17 @@ def interpolated(hu, index):
     weights = np.maximum(1 - np.abs(np.arange(max(hu.shape)) - index[..., None]), 0)
     i, j, k = (weights[:, axis, :size] for axis, size in enumerate(hu.shape[::-1]))
     return np.einsum("kji,ni,nj,nk->n", hu, i, j, k, optimize=True)
+
+
+def test_interpolation_is_trilinear_and_keeps_the_shape_of_its_positions(ct):
+    index = np.random.default_rng(0).uniform(0, ct.size - 1.01, (5, 8, 3))
+    assert_allclose(interpolate(ct.hu, index), interpolated(ct.hu, index.reshape(-1, 3)).reshape(5, 8))
+
+
+def test_interpolation_beyond_the_edge_or_at_no_position_gives_the_edge(ct):
+    index = np.array([[-3, 2, 1], [500, 2, 1], [4, np.inf, -np.inf], [np.nan] * 3])
+    expected = [ct.hu[1, 2, 0], ct.hu[1, 2, -1], ct.hu[0, -1, 4], ct.hu[0, 0, 0]]
+    assert_allclose(interpolate(ct.hu, index), expected, atol=1)
 
 
 def test_an_unknown_point_stays_unknown(ct):
