@@ -1,0 +1,180 @@
+"""The whole way from `simulate` to `evaluate`, with coarse scans and recipes far too small to be accurate."""
+
+import shutil
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from colonialwalk.cli import studies
+from colonialwalk.learning.settings import CascadeTraining, DirectionTraining
+from colonialwalk.simulation import scan as simulation
+from colonialwalk.simulation.scanner import acquire
+from colonialwalk.study import experiments, training, valve_examples, ventricle_examples, workers
+from colonialwalk.study.dataset import dataset_cases
+from colonialwalk.valve.model import load_valve_model
+from colonialwalk.ventricle.model import load_ventricle_model
+from engine.cli.running import contents, document, refusal, run
+
+LOADERS = {"valve": load_valve_model, "lv": load_ventricle_model}
+SEED = 5
+REAL_NAME, SIMULATED_NAMES = "Surname", [f"gated_{SEED}_0000", f"gated_{SEED}_0001"]
+
+
+def shrunk(value):
+    if isinstance(value, CascadeTraining):
+        return replace(value, stages=min(value.stages, 2), trees=3, depth=3, candidates=8, fitted_on=500)
+    if isinstance(value, DirectionTraining):
+        return replace(value, samples=3000, depth=5, probes=32, candidates=8)
+    return value
+
+
+def tiny_recipe(kind, simulated):
+    recipe = training.default_recipe(kind, 10)
+    sizes = {f.name: 300 if "samples" in f.name else shrunk(getattr(recipe, f.name)) for f in fields(recipe)}
+    return replace(recipe, **sizes | {"variants": 2})
+
+
+def acquire_coarsely(rng, patient, protocol, *box):
+    return acquire(rng, patient, replace(protocol, pixel_mm=2.0, slice_mm=2.0), *box)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_sizes():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(studies, "default_recipe", tiny_recipe)
+        patch.setattr(experiments, "PAPER_CASCADE", shrunk(experiments.PAPER_CASCADE))
+        patch.setattr(experiments, "_FEWEST_RUNS", 2)
+        for module in (simulation, valve_examples, ventricle_examples):
+            patch.setattr(module, "acquire", acquire_coarsely)
+        yield
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    """Two simulated cases, and one that passes for a patient."""
+    folder = tmp_path_factory.mktemp("dataset")
+    run("simulate", "--out", folder, "--cases", 3, "--seed", SEED)
+    ((folder / f"gated_{SEED}_0002").rename(folder / REAL_NAME) / "simulated.txt").unlink()
+    return folder
+
+
+@pytest.fixture(scope="module", params=LOADERS)
+def kind(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def model(kind, dataset, tmp_path_factory):
+    """Trained with the seed that made its data set, as happens when both commands get the default."""
+    path = tmp_path_factory.mktemp(kind) / "model.npz"
+    run(
+        "train",
+        kind,
+        dataset,
+        "--out",
+        path,
+        "--seed",
+        SEED,
+        "--description",
+        "Ours.",
+        "--report",
+        path.parent,
+    )
+    return path
+
+
+def scans_by_group(folder):
+    groups = document(folder / "evaluation.json")["groups"]
+    return {group: [scan["name"] for scan in own["scans"]] for group, own in groups.items()}
+
+
+def test_one_seed_simulates_one_data_set(dataset, tmp_path):
+    run("simulate", "--out", tmp_path, "--cases", 1, "--seed", SEED)
+    assert contents(tmp_path / SIMULATED_NAMES[0]) == contents(dataset / SIMULATED_NAMES[0])
+    assert contents(dataset / SIMULATED_NAMES[0]) != contents(dataset / SIMULATED_NAMES[1])
+
+
+def test_simulating_does_not_replace_a_patient(dataset, tmp_path):
+    shutil.copytree(dataset / REAL_NAME, tmp_path / SIMULATED_NAMES[0])
+    before = contents(tmp_path)
+    assert "not a simulated case" in refusal(2, "simulate", "--out", tmp_path, "--cases", 1, "--seed", SEED)
+    assert contents(tmp_path) == before
+
+
+def test_the_card_knows_the_scans_but_the_file_names_none(kind, dataset, model):
+    card = LOADERS[kind](model).card
+    assert list(card.scan_fingerprints) == [c.load().fingerprint() for c in dataset_cases([dataset], kind)]
+    assert (card.description, card.simulated_scans, card.seed) == ("Ours.", 10, SEED)
+    assert not any(
+        name.encode() in model.read_bytes() for name in (REAL_NAME, *SIMULATED_NAMES, dataset.name)
+    )
+
+
+def test_training_ends_with_a_test_on_other_scans(model):
+    (tested,) = scans_by_group(model.parent).values()
+    assert tested
+    assert not set(tested) & {*SIMULATED_NAMES, f"gated_{SEED}_0002"}
+
+
+def test_one_seed_rebuilds_the_same_bytes_on_one_thread(kind, dataset, model, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_MOST_THREADS", 1)
+    run("train", kind, dataset, "--out", tmp_path / "again", "--seed", SEED, "--description", "Ours.")
+    assert (tmp_path / "again").read_bytes() == model.read_bytes()
+
+
+def test_a_model_is_never_scored_on_its_training_scans(kind, dataset, model, tmp_path):
+    shutil.copytree(dataset / REAL_NAME, tmp_path / "copies" / "renamed")
+    arguments = ["evaluate", kind, tmp_path / "copies", "--model", model, "--out", tmp_path / "out"]
+    assert "trained on all of these scans" in refusal(2, *arguments)
+    assert "trained on them: renamed" in run(*arguments, "--cohort", "turned", "--cases", 1)
+    assert scans_by_group(tmp_path / "out") == {"simulated turned": ["turned_0_0000"]}
+
+
+def test_real_and_simulated_scans_are_reported_apart(kind, dataset, tmp_path):
+    printed = run("evaluate", kind, dataset, "--out", tmp_path)
+    assert "real: 1 scans, 0 refused" in printed
+    assert scans_by_group(tmp_path) == {"real": [REAL_NAME], "simulated": SIMULATED_NAMES}
+    groups = document(tmp_path / "evaluation.json")["groups"]
+    for own in groups.values():
+        mean_mm = np.mean([scan["mean_error_mm"] for scan in own["scans"]])
+        assert 0.1 < own["summary"]["mean_error_mm"]["mean"] == pytest.approx(mean_mm, abs=1e-4)
+        assert mean_mm < 3
+    assert groups["real"]["summary"]["empty_crops"]["total"] > 6
+    assert Image.open(tmp_path / "errors.png").format == "PNG"
+
+
+def test_folds_score_every_case_once(kind, dataset, tmp_path):
+    run("evaluate", kind, dataset, "--out", tmp_path, "--folds", 2)
+    assert scans_by_group(tmp_path) == {"real": [REAL_NAME], "simulated": SIMULATED_NAMES}
+
+
+def test_the_experiments_give_tables_of_numbers_and_a_plot(kind, dataset, tmp_path):
+    shutil.copytree(dataset / REAL_NAME, tmp_path / "one" / REAL_NAME)
+    printed = run("evaluate", kind, tmp_path / "one", "--out", tmp_path, "--experiments")
+    assert printed.strip() == (tmp_path / "experiments.md").read_text().strip()
+    assert {"valve": "single walk; trained without calcium", "lv": "1 stage of 500 trees"}[kind] in printed
+    assert "labelled" in printed
+    assert "nan" not in printed
+    assert Image.open(tmp_path / "experiments.png").format == "PNG"
+
+
+def test_bad_studies_are_refused_and_write_nothing(dataset, tmp_path):
+    for arguments, reason in [
+        (["train", "valve", tmp_path], "is not a data set"),
+        (["train", "valve", dataset, dataset], "are the same scan"),
+        (["train", "lv", dataset, "--folds", 4], "4 folds need as many cases"),
+        (["evaluate", "lv"], "nothing to evaluate on"),
+        (["evaluate", "lv", dataset, "--folds", 2, "--cohort", "gated"], "does not go with"),
+    ]:
+        assert reason in refusal(2, *arguments, "--out", tmp_path / "out")
+        assert contents(tmp_path) == {}
+
+
+@pytest.mark.parametrize("out", ["folder", "file/model.npz"])
+def test_a_model_that_cannot_be_written_is_refused_before_training(tmp_path, monkeypatch, out):
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(training.Training, "model", lambda _: pytest.fail("It trained first."))
+    assert "Cannot write" in refusal(2, "train", "valve", "--out", tmp_path / out)
