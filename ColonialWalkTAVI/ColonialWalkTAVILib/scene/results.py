@@ -66,7 +66,10 @@ def results_watcher(module_name: str, kind: type[ScanResult]) -> SceneWatcher:
             yield from (result.volume, result.overlay)
 
     def update_results() -> None:
-        for result in kind.in_scene():
+        """An edit updates its own result alone, so that a drag stays quick however many there are."""
+        results, cause = kind.in_scene(), _watchers[module_name].cause
+        edited = [result for result in results if cause is not None and result.overlay is cause]
+        for result in edited or results:
             result.update()
 
     if module_name not in _watchers:

@@ -42,17 +42,20 @@ class SceneWatcher:
 
     def __init__(self, relevant_nodes: Callable[[], Iterable[Node | None]]) -> None:
         self.listeners: list[Callable[[], None]] = []
+        self.cause: Any = None  # while the listeners run: the node or scene that changed, if it is known
         self._relevant_nodes = relevant_nodes
         self._tags: dict[Node, list[int]] = {}
         self._paused = False
         self._observe(slicer.mrmlScene, _SCENE_EVENTS)
 
-    def refresh(self, *_event: Any) -> None:
+    def refresh(self, cause: Any = None, *_event: Any) -> None:
         if self._paused or slicer.mrmlScene.IsBatchProcessing():
             return
         with self._pause():  # a listener may change the scene
+            self.cause = cause
             for listener in self.listeners:
                 listener()
+            self.cause = None
             self._follow({node for node in self._relevant_nodes() if node})
 
     @contextmanager
