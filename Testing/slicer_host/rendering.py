@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import slicer
 import vtk
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 from slicer_host.desktop import Desktop
@@ -63,6 +63,39 @@ class SliceRenderer(ViewRenderer):
     def render(self) -> None:
         self._image.SetInputConnection(self._logic.GetImageDataConnection())
         super().render()
+
+
+class SliceMouse(SliceRenderer):
+    """A mouse over a slice view. Its events take Slicer's own route to the markups widgets."""
+
+    def __init__(self, desktop: Desktop, view_name: str) -> None:
+        super().__init__(desktop, view_name)
+        self._interactor = self._window.GetInteractor()
+        self._interactor.SetInteractorStyle(vtk.vtkInteractorStyleUser())  # VTK's own would move the camera
+        self._style = slicer.vtkMRMLSliceViewInteractorStyle()
+        self._style.SetSliceLogic(self._logic)
+        self._style.SetDisplayableManagers(self._managers)
+        self._style.SetInteractor(self._interactor)
+
+    def move_to(self, point_ras_mm: ArrayLike) -> None:
+        """To the pixel nearest to the point."""
+        self.render()
+        xy_to_ras = slicer.util.arrayFromVTKMatrix(self._logic.GetSliceNode().GetXYToRAS())
+        x, y, *_ = np.linalg.solve(xy_to_ras, np.append(point_ras_mm, 1))
+        self._interactor.SetEventPosition(round(x), round(y))
+        self._interactor.MouseMoveEvent()
+
+    def click(self, point_ras_mm: ArrayLike, button: str = "Left") -> None:
+        self.move_to(point_ras_mm)
+        self._interactor.InvokeEvent(f"{button}ButtonPressEvent")
+        self._interactor.InvokeEvent(f"{button}ButtonReleaseEvent")
+
+    def drag(self, from_ras_mm: ArrayLike, to_ras_mm: ArrayLike) -> None:
+        self.move_to(from_ras_mm)
+        self._interactor.InvokeEvent("LeftButtonPressEvent")
+        for point_ras_mm in np.linspace(np.asarray(from_ras_mm), np.asarray(to_ras_mm), 4)[1:]:
+            self.move_to(point_ras_mm)
+        self._interactor.InvokeEvent("LeftButtonReleaseEvent")
 
 
 class ThreeDRenderer(ViewRenderer):
