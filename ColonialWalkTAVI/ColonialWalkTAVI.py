@@ -27,6 +27,9 @@ class ColonialWalkTAVI(ScriptedLoadableModule):
             "<p>Finds the three hinges, three commissures and two coronary ostia of the aortic valve in a "
             "contrast CT. Choose the volume and press <b>Find landmarks</b>. Then check every point: click "
             "its row to see it, and drag it if it is wrong. The measurements follow.</p>"
+            "<p>Amber points are doubtful, or are ostia that do not show; those get no distance until you "
+            "place them. If the valve is not found, or found in the wrong place, press <b>Point to it</b> "
+            "and click the middle of the valve.</p>"
             "<p><b>Research software, not a medical device.</b></p>"
             "<p>The search builds on: Al WA, Jung HY, Yun ID, Jang Y, Park H-B, Chang H-J. Automatic aortic "
             "valve landmark localization in coronary CT angiography using colonial walk. "
@@ -46,7 +49,7 @@ class ColonialWalkTAVILogic(ValveLogic):
 
     logic = ColonialWalkTAVILogic()
     result = logic.run(slicer.util.getNode("CT"))
-    print(result.landmarks_lps_mm, result.measurements.figures_mm())
+    print(result.plan.measurements.figures_mm(), result.plan.warnings)
     """
 
 
@@ -56,6 +59,9 @@ class ColonialWalkTAVIWidget(ScriptedLoadableModuleWidget):
         self.logic = ColonialWalkTAVILogic()
         self.panel = ValvePanel(self.logic)
         self.layout.addWidget(self.panel.widget)
+
+    def exit(self) -> None:
+        self.panel.near_button.cancel()
 
     def cleanup(self) -> None:
         self.panel.close()

@@ -55,7 +55,8 @@ def valve_captions(measurements: Any) -> dict[str, str]:
         "Yellow": "ostium_distance_right_mm",
     }
     figures_mm = measurements.figures_mm()
-    return {view: f"{MEASUREMENT_TITLES[name]}: {figures_mm[name]:.1f} mm" for view, name in shown.items()}
+    texts = {name: "not seen" if mm is None else f"{mm:.1f} mm" for name, mm in figures_mm.items()}
+    return {view: f"{MEASUREMENT_TITLES[name]}: {texts[name]}" for view, name in shown.items()}
 
 
 def ventricle_captions(measurements: Any) -> dict[str, str]:

@@ -126,7 +126,7 @@ def a_result(logic, a_volume, a_plan):
 def simulated_scan():
     from colonialwalk.simulation.scan import simulate_scan
 
-    return simulate_scan(0)
+    return simulate_scan(0, occluded_artery=None)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ import slicer
 from PyQt5 import QtCore, QtTest, QtWidgets
 
 from colonialwalk.ct.volume import CT
+from colonialwalk.errors import InputError
 from colonialwalk.valve.plan import plan_valve
 from ColonialWalkTAVILib import runtime
 from ColonialWalkTAVILib.errors import SetupError
@@ -171,6 +172,18 @@ def test_a_mac_searches_in_a_child_with_private_packages(
     np.testing.assert_allclose(logic.result.landmarks_lps_mm, expected.landmarks_lps_mm, atol=1e-6)
     assert Path(arguments[-1]).is_relative_to(tmp_path)
     assert Path(runtime.run("", sample_tasks.origin, "numba")).is_relative_to(arguments[-1])
+
+
+def test_a_mac_hands_the_starting_point_to_the_child(
+    a_mac, logic, a_simulated_volume, simulated_scan, consent_to
+):
+    centre_lps_mm = simulated_scan.landmarks_lps_mm.mean(axis=0)
+    expected = plan_valve(simulated_scan.ct, near_lps_mm=centre_lps_mm)
+    consent_to(link_numba)
+    result = logic.run(a_simulated_volume, near_lps_mm=tuple(centre_lps_mm))
+    np.testing.assert_allclose(result.landmarks_lps_mm, expected.landmarks_lps_mm, atol=1e-6)
+    with pytest.raises(InputError, match="outside the scan"):
+        logic.run(a_simulated_volume, near_lps_mm=centre_lps_mm + 1000)
 
 
 def test_a_result_for_a_scan_closed_meanwhile_is_dropped(

@@ -24,7 +24,7 @@ def figures(panel):
 
 
 def states(panel):
-    return [panel.landmarks.widget.item(row, 2).text() for row in range(len(NAMES))]
+    return [panel.landmarks.widget.item(row, 3).text() for row in range(len(NAMES))]
 
 
 def enabled_buttons(panel):
@@ -74,7 +74,7 @@ def test_one_button_does_the_whole_job(a_simulated_volume, panel, logic):
     assert figures(panel) == [
         f"{figure:.1f} mm" for figure in logic.result.measurements.figures_mm().values()
     ]
-    assert states(panel) == ["automatic"] * 8
+    assert states(panel) == [status.state.text for status in logic.result.statuses.values()]
     assert slice_node("Red").GetOrientation() == "Reformat"
     assert panel.measurements.caveat.visible
     assert panel.measurements.caveat.text == MEASUREMENT_CAVEAT
@@ -86,15 +86,15 @@ def test_figures_and_warnings_follow_a_drag(panel, a_result):
     move_point(a_result.markups, "ostium_l", (0, 0, -30))
     assert figures(panel) == ["25.7 mm", "-6.8 mm", "16.1 mm"]
     assert states(panel) == ["automatic"] * 7 + ["moved"]
-    assert "Left coronary ostium" in panel.measurements.warnings.widget.text
+    assert "Left coronary ostium" in panel.measurements.reasons.widget.text
     move_point(a_result.markups, "ostium_l", (0, 0, 30))
-    assert not panel.measurements.warnings.widget.visible
+    assert not panel.measurements.reasons.widget.visible
 
 
 def test_warnings_and_the_caveat_are_never_cut_short(panel, a_result):
     move_point(a_result.markups, "hinge_n", (30, 30, 30))
     QtTest.QTest.qWait(1)
-    for label in (panel.measurements.warnings.widget, panel.measurements.caveat):
+    for label in (panel.measurements.reasons.widget, panel.measurements.caveat):
         assert label.visible
         assert label.height >= label.heightForWidth(label.width)
 
@@ -109,7 +109,7 @@ def test_clicking_a_row_centres_the_views_without_turning_them(panel, a_result):
 def test_clicking_a_missing_point_says_so(panel, a_result):
     a_result.markups.RemoveNthControlPoint(NAMES.index("ostium_r"))
     click_row(panel, "ostium_r")
-    assert (states(panel)[6], figures(panel)[2]) == ("missing", NO_VALUE)
+    assert (states(panel)[6], figures(panel)[2]) == ("MISSING", NO_VALUE)
     assert "ostium_r" in panel.notice.widget.text
 
 
@@ -166,11 +166,9 @@ def test_a_panel_opened_later_shows_the_scenes_choice(desktop, logic, add_noise_
     assert len(logic.watcher.listeners) == 1
 
 
-@pytest.mark.parametrize(
-    ("answer", "state"), [(qt.QMessageBox.Cancel, "moved"), (qt.QMessageBox.Ok, "automatic")]
-)
+@pytest.mark.parametrize(("answer", "kept"), [(qt.QMessageBox.Cancel, True), (qt.QMessageBox.Ok, False)])
 def test_a_second_search_asks_before_discarding_a_moved_point(
-    a_simulated_volume, panel, logic, message_boxes, answer, state
+    a_simulated_volume, panel, logic, message_boxes, answer, kept
 ):
     panel.find_button.click()
     panel.find_button.click()  # nothing to lose, so no question
@@ -178,7 +176,7 @@ def test_a_second_search_asks_before_discarding_a_moved_point(
     message_boxes.answers.append(answer)
     panel.find_button.click()
     assert "hinge_r" in message_boxes.shown[0]
-    assert states(panel)[0] == state
+    assert (states(panel)[0] == "moved") is kept
 
 
 def test_a_refusal_shows_in_the_panel_alone(a_volume, panel, add_noise_volume, caplog):

@@ -11,7 +11,7 @@ from colonialwalk.ct.geometry import affine, rotation
 from colonialwalk.valve.landmarks import NAMES
 from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT
 from ColonialWalkTAVILib.scene.tables import read_rows
-from ColonialWalkTAVILib.valve.result import PointState
+from ColonialWalkTAVILib.valve.states import PointState
 from slicer_host.probes import move_point, open_scene, put_under_transform, save_scene
 
 # The hinges' triangle has sides of 19.29, 24.19 and 22.38 mm and an area of 203.5 mm², so abc / 2A is 25.7.
@@ -25,22 +25,26 @@ def figures(result):
 
 
 def edits(result):
-    return {name: state for name, state in result.point_states.items() if state is not PointState.AUTOMATIC}
+    return {name: state for name, (state, _radius_mm) in result.statuses.items() if not state.is_as_found}
 
 
-def test_eight_named_coloured_points_appear_in_ras(a_result):
+def test_eight_named_points_appear_in_ras(a_result):
     markups = a_result.markups
     assert [markups.GetNthControlPointLabel(index) for index in range(8)] == list(NAMES)
     assert tuple(markups.GetNthControlPointPositionWorld(0)) == (-2, 12, -3)
-    assert [markups.GetNthControlPointSelected(index) for index in range(8)] == [True] * 3 + [False] * 5
-    assert markups.GetDisplayNode().GetSelectedColor() != markups.GetDisplayNode().GetColor()
     assert edits(a_result) == {}
 
 
 def test_the_table_holds_figures_warnings_and_the_caveat(logic, a_volume, a_plan):
     result = logic.show_plan(a_volume, dataclasses.replace(a_plan, scan_faults=("Thick slices.",)))
     assert figures(result) == FIGURES
-    assert read_rows(result.table)[3:] == [("Warning", "", "Thick slices."), ("Note", "", MEASUREMENT_CAVEAT)]
+    rows = read_rows(result.table)
+    assert rows[3:6] == [
+        ("Verdict", "", "Scan and points are NOT suitable for sizing"),
+        ("Warning", "", "Thick slices."),
+        ("Right coronary hinge: uncertainty (90 %)", "1.0", "automatic"),
+    ]
+    assert rows[-1] == ("Note", "", MEASUREMENT_CAVEAT)
 
 
 def test_the_table_follows_a_drag_with_no_panel_open(a_result):
@@ -59,6 +63,14 @@ def test_a_missing_point_gives_no_number(a_result, edit, name, expected):
     getattr(a_result.markups, edit)(NAMES.index(name))
     assert figures(a_result) == expected
     assert edits(a_result) == {name: PointState.MISSING}
+
+
+def test_a_drag_updates_no_other_result(logic, a_result, add_noise_volume, a_plan, monkeypatch):
+    logic.show_plan(add_noise_volume("Other"), a_plan)
+    updated = []
+    monkeypatch.setattr(type(a_result), "update", lambda result: updated.append(result))
+    move_point(a_result.markups, "ostium_l", UP_THE_ROOT)
+    assert updated == [a_result]
 
 
 def test_clearing_the_list_clears_the_table(a_result):
@@ -112,11 +124,6 @@ def test_points_move_with_a_transformed_scan_and_survive_hardening(logic, a_volu
     np.testing.assert_allclose(result.landmarks_lps_mm, 2 * a_plan.landmarks_lps_mm, atol=1e-9)
 
 
-def test_points_left_behind_by_their_scan_count_as_moved(a_result):
-    put_under_transform(a_result.volume, A_RIGID_MOTION)
-    assert edits(a_result) == dict.fromkeys(NAMES, PointState.MOVED)
-
-
 @pytest.mark.parametrize("left_handed", [False, True])
 def test_a_result_survives_saving_and_reopening(
     desktop, logic, a_volume, a_plan, tmp_path, faults, left_handed
@@ -132,7 +139,7 @@ def test_a_result_survives_saving_and_reopening(
 
     open_scene(bundle, faults)
     result = logic.result
-    assert (figures(result), result.warnings) == (["25.7", "14.6", "16.1"], ('<"é" & 5 %>',))
+    assert (figures(result), result.plan.scan_faults) == (["25.7", "14.6", "16.1"], ('<"é" & 5 %>',))
     assert edits(result) == {"ostium_l": PointState.MOVED}
     move_point(result.markups, "ostium_l", 2 * UP_THE_ROOT)
     assert figures(result) == ["25.7", "16.6", "16.1"]

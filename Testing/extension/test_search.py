@@ -39,10 +39,13 @@ def test_the_logic_finds_the_same_points_as_the_command(desktop, logic, labelled
     assert labelled_scans
     for number, path in enumerate(labelled_scans):
         assert main(["plan", str(path), "--out", str(tmp_path / str(number))]) == 0
-        landmarks = json.loads((tmp_path / str(number) / "plan.json").read_text())["landmarks"]
-        found_lps_mm = logic.run(desktop.load_volume(path)).landmarks_lps_mm
-        expected_lps_mm = [landmarks[name]["position"] for name in NAMES]
-        np.testing.assert_allclose(found_lps_mm, expected_lps_mm, atol=0.01, rtol=0, err_msg=str(path))
+        report = json.loads((tmp_path / str(number) / "plan.json").read_text())
+        plan = logic.run(desktop.load_volume(path)).plan
+        expected_lps_mm = [report["landmarks"][name]["position"] for name in NAMES]
+        assert list(plan.warnings) == report["warnings"]
+        np.testing.assert_allclose(
+            plan.landmarks_lps_mm, expected_lps_mm, atol=0.01, rtol=0, err_msg=str(path)
+        )
         desktop.close_scene()
 
 
@@ -69,6 +72,16 @@ def test_a_scan_under_nested_transforms_is_searched_where_it_is_shown(
         np.linalg.norm(found_lps_mm - transform(motion_lps, simulated_scan.landmarks_lps_mm), axis=1).mean()
         < 3
     )
+
+
+def test_a_starting_point_is_in_world_coordinates(logic, a_simulated_volume, simulated_scan):
+    motion = affine(rotation(np.array([0.05, 0.1, -0.1])), np.array([400.0, -300, 20]))
+    put_under_transform(a_simulated_volume, motion)
+    truth_lps_mm = transform(RAS_TO_LPS @ motion @ RAS_TO_LPS, simulated_scan.landmarks_lps_mm)
+    local_lps_mm = simulated_scan.landmarks_lps_mm.mean(axis=0)
+    assert_refused(lambda: logic.run(a_simulated_volume, near_lps_mm=local_lps_mm), InputError, "outside")
+    result = logic.run(a_simulated_volume, near_lps_mm=truth_lps_mm.mean(axis=0))
+    assert np.linalg.norm(result.landmarks_lps_mm - truth_lps_mm, axis=1).mean() < 3
 
 
 def test_a_non_linear_transform_is_refused(scene, logic, a_volume):

@@ -4,7 +4,7 @@ import slicer
 
 from colonialwalk.ct.contrast import display_window_hu
 from colonialwalk.errors import InputError, NoResultError
-from ColonialWalkTAVILib.valve.fiducials import HINGE_COLOUR
+from ColonialWalkTAVILib.valve.fiducials import PLAIN_COLOUR
 from slicer_host.desktop import STOCK_VIEWS
 from slicer_host.probes import move_point, open_scene, pixel_to_ras, save_scene, slice_node, slice_to_ras
 from slicer_host.rendering import SliceRenderer
@@ -95,7 +95,7 @@ def test_the_picture_has_the_cusps_where_an_axial_view_has_them(desktop, a_resul
     for shown in range(3):
         for index in range(8):
             markups.SetNthControlPointVisibility(index, index == shown)
-        marker["rnl"[shown]] = middle_of(HINGE_COLOUR)
+        marker["rnl"[shown]] = middle_of(PLAIN_COLOUR)
     assert marker["r"][0] < min(marker["n"][0], marker["l"][0])
     assert marker["n"][1] < marker["r"][1] < marker["l"][1]
     assert np.linalg.norm(middle_of((1, 1, 1)) - marker["l"]) < 10  # pixels, under 2 mm

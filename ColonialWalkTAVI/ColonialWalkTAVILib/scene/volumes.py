@@ -60,6 +60,8 @@ def unchanged(read_fingerprint: Callable[[], object]) -> Iterator[None]:
 def to_voxel_offsets(volume: Node, points_lps_mm: Points) -> Points:
     """Places in the scan, in voxels from its middle. No transform, hardening or reopening changes these."""
     local_ras_mm = np.full_like(points_lps_mm, np.nan)
+    if not (in_scene(volume) and _has_scalar_voxels(volume)):
+        return local_ras_mm
     for world, local in zip(to_ras(points_lps_mm), local_ras_mm, strict=True):
         if np.isfinite(world).all():
             volume.TransformPointFromWorld(world, local)

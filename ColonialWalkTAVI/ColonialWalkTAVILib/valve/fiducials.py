@@ -4,24 +4,26 @@ A point is the landmark that its label names or, failing that, its description. 
 does not matter, a renamed point keeps its role, and a deleted one can be placed anew under its name.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import slicer
 import vtk
 
 from colonialwalk.arrays import Points
-from colonialwalk.valve.landmarks import HINGES, NAMES, TITLES
+from colonialwalk.valve.landmarks import NAMES, TITLES
 from ColonialWalkTAVILib.scene.coordinates import to_lps, to_ras
 from ColonialWalkTAVILib.scene.nodes import Node, add_node
 
-# A point list has two colours, for selected and unselected points. The hinges, which fix the plane, get one.
-HINGE_COLOUR = (1.0, 0.75, 0.1)
-UPPER_COLOUR = (0.1, 0.8, 1.0)
+# A point list has two colours, for selected and unselected points. Labels tell the landmarks apart, so the
+# colours say where to look. Blue and amber differ to colour-blind eyes too.
+PLAIN_COLOUR = (0.1, 0.8, 1.0)
+ATTENTION_COLOUR = (1.0, 0.65, 0.0)
 
+# In the label, so that neither a view nor an exported list passes a guess off as the ostium.
+# It comes first because a view's edge may cut a label short.
+_UNSEEN_PREFIX = "unseen "
 _NAME_OF_TITLE = {title: name for name, title in TITLES.items()}
-
-
-def is_hinge(name: str) -> bool:
-    return name in NAMES[HINGES]
 
 
 def add_point_list(name: str) -> Node:
@@ -29,8 +31,8 @@ def add_point_list(name: str) -> Node:
     markups.CreateDefaultDisplayNodes()
     display = markups.GetDisplayNode()
     with slicer.util.NodeModify(display):
-        display.SetSelectedColor(*HINGE_COLOUR)
-        display.SetColor(*UPPER_COLOUR)
+        display.SetSelectedColor(*PLAIN_COLOUR)  # a point that the user adds starts out selected
+        display.SetColor(*ATTENTION_COLOUR)
         display.SetGlyphScale(2.2)  # small enough to leave the wall under a point in sight
     return markups
 
@@ -45,28 +47,39 @@ def write_landmarks(markups: Node, landmarks_lps_mm: Points) -> None:
         for name, position_ras_mm in zip(NAMES, to_ras(landmarks_lps_mm), strict=True):
             index = markups.AddControlPointWorld(vtk.vtkVector3d(*position_ras_mm), name)
             markups.SetNthControlPointDescription(index, TITLES[name])
-            markups.SetNthControlPointSelected(index, is_hinge(name))
 
 
-def placed_positions_lps_mm(markups: Node | None) -> dict[str, list[Points]]:
-    """For each landmark, the world positions of the points that claim to be it: one, unless edited."""
+def mark(markups: Node, to_check: Collection[str], unseen: Collection[str]) -> None:
+    """Colour and label the landmarks. A label of the user's own stays."""
+    for index in range(markups.GetNumberOfControlPoints()):
+        if name := _landmark_name(markups, index):
+            markups.SetNthControlPointSelected(index, name not in to_check)
+            plain, flagged = name, _UNSEEN_PREFIX + name
+            wrong, right = (plain, flagged) if name in unseen else (flagged, plain)
+            if markups.GetNthControlPointLabel(index) == wrong:
+                markups.SetNthControlPointLabel(index, right)
+
+
+def placed_positions_lps_mm(markups: Node | None, *, world: bool = True) -> dict[str, list[Points]]:
+    """For each landmark, the positions of the points that claim to be it: one, unless edited."""
     positions: dict[str, list[Points]] = {name: [] for name in NAMES}
     if markups is None:
         return positions
+    position_ras_mm = markups.GetNthControlPointPositionWorld if world else markups.GetNthControlPointPosition
     for index in range(markups.GetNumberOfControlPoints()):
         name = _landmark_name(markups, index)
         # An unplaced point keeps its old coordinates.
         if name and markups.GetNthControlPointPositionStatus(index) == markups.PositionDefined:
-            positions[name].append(to_lps(np.array(markups.GetNthControlPointPositionWorld(index))))
+            positions[name].append(to_lps(np.array(position_ras_mm(index))))
     return positions
 
 
-def read_landmarks_lps_mm(markups: Node | None) -> Points:
+def read_landmarks_lps_mm(markups: Node | None, *, world: bool = True) -> Points:
     """A landmark that no point claims, or several, is a row of NaN."""
-    claims = placed_positions_lps_mm(markups).values()
+    claims = placed_positions_lps_mm(markups, world=world).values()
     return np.array([positions[0] if len(positions) == 1 else np.full(3, np.nan) for positions in claims])
 
 
 def _landmark_name(markups: Node, index: int) -> str | None:
-    label = markups.GetNthControlPointLabel(index)
+    label = markups.GetNthControlPointLabel(index).removeprefix(_UNSEEN_PREFIX)
     return label if label in NAMES else _NAME_OF_TITLE.get(markups.GetNthControlPointDescription(index))

@@ -3,8 +3,10 @@
 import os
 
 import numpy as np
+from numpy.typing import ArrayLike
 from slicer.i18n import tr as _
 
+from colonialwalk.arrays import Vector
 from colonialwalk.ct.contrast import display_window_hu
 from colonialwalk.errors import InputError, NoResultError
 from colonialwalk.valve.landmarks import NAMES
@@ -17,7 +19,7 @@ from ColonialWalkTAVILib.scene import views, volumes
 from ColonialWalkTAVILib.scene.nodes import Node
 from ColonialWalkTAVILib.valve import tasks
 from ColonialWalkTAVILib.valve.poses import valve_poses
-from ColonialWalkTAVILib.valve.result import PointState, ValveResult, find_result
+from ColonialWalkTAVILib.valve.result import ValveResult, find_result
 
 MODULE_NAME = "ColonialWalkTAVI"
 
@@ -33,9 +35,17 @@ class ValveLogic(ScanLogic):
         return result if result and result.markups else None
 
     def run(
-        self, volume: Node, model_path: str | os.PathLike[str] | None = None, *, discard_edits: bool = False
+        self,
+        volume: Node,
+        model_path: str | os.PathLike[str] | None = None,
+        *,
+        near_lps_mm: ArrayLike | None = None,
+        discard_edits: bool = False,
     ) -> ValveResult:
         """Find the landmarks, with the bundled model or the given one, and show them.
+
+        `near_lps_mm` starts the search from a point in the valve. It is in world coordinates, so it includes
+        the scan's parent transform, and in LPS: negate the first two of Slicer's RAS coordinates.
 
         Raises one of `errors.EXPECTED_ERRORS` with the scene unchanged. EditedResultError means that the
         user has corrected this scan's points; `discard_edits` replaces them all the same.
@@ -46,7 +56,8 @@ class ValveLogic(ScanLogic):
         load_valve_model(model_file)
         if not discard_edits:
             _refuse_if_edited(find_result(volume))
-        return self.show_plan(volume, _search(volume, model_file))
+        near_lps_mm = None if near_lps_mm is None else np.asarray(near_lps_mm, float)
+        return self.show_plan(volume, _search(volume, model_file, near_lps_mm))
 
     def show_plan(self, volume: Node, plan: ValvePlan) -> ValveResult:
         """Choose the scan and make the plan its result, replacing any earlier one. Needs no numba."""
@@ -89,20 +100,20 @@ class ValveLogic(ScanLogic):
 
 
 def _refuse_if_edited(result: ValveResult | None) -> None:
-    states = result.point_states if result and result.markups else {}
-    if edited := [name for name, state in states.items() if state is not PointState.AUTOMATIC]:
+    statuses = result.statuses if result and result.markups else {}
+    if edited := [name for name, status in statuses.items() if not status.state.is_as_found]:
         raise EditedResultError(
             _("A new search would discard the changes to: {names}.").format(names=", ".join(edited))
         )
 
 
-def _search(volume: Node, model_file: str | None) -> ValvePlan:
+def _search(volume: Node, model_file: str | None, near_lps_mm: Vector | None) -> ValvePlan:
     """Both steps may process events, so the volume is read between them and checked afterwards."""
     with volumes.unchanged(lambda: volumes.fingerprint(volume)):
         runtime.prepare(tasks.compile_search)
         ct = volumes.ct_from_volume(volume)
-        return runtime.run(_("Finding the landmarks..."), tasks.find_valve, ct, model_file)
+        return runtime.run(_("Finding the landmarks..."), tasks.find_valve, ct, model_file, near_lps_mm)
 
 
 def _set_window(result: ValveResult) -> None:
-    views.set_window(result.volume, *display_window_hu(result.lumen_hu))
+    views.set_window(result.volume, *display_window_hu(result.plan.lumen_hu))

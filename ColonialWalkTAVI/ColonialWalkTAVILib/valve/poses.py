@@ -18,6 +18,7 @@ def valve_poses(plane: HingePlane, landmarks_lps_mm: Points) -> dict[str, ViewPo
 
     Red is the hinge plane from the ventricle, anterior up. The others hold the root's axis, aorta up:
     Green cuts the left ostium, seen from the front, and Yellow the right one, seen from the left.
+    An unseen ostium lies where one usually is, so its view shows where to look, with the point to drag.
     """
     centre, axis = plane.centre_lps_mm, plane.normal_lps
     offset_mm = dict(zip(NAMES, landmarks_lps_mm - centre, strict=True))

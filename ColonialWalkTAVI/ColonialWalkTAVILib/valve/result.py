@@ -1,36 +1,34 @@
-"""One scan's result in the scene: a parameter node that ties the scan to its points and its table."""
+"""One scan's result in the scene: a parameter node that ties the scan to its plan, points and table."""
 
-import enum
+from dataclasses import asdict, replace
+from typing import Any, Self
 
 import numpy as np
 from slicer.i18n import tr as _
 
 from colonialwalk.arrays import Points
-from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT, MEASUREMENT_TITLES, Measurements, measure
+from colonialwalk.valve.landmarks import TITLES
+from colonialwalk.valve.measurements import MEASUREMENT_CAVEAT, MEASUREMENT_TITLES, Measurements
 from colonialwalk.valve.plan import ValvePlan
 from ColonialWalkTAVILib.scene import nodes, tables, volumes
 from ColonialWalkTAVILib.scene.nodes import Node
 from ColonialWalkTAVILib.scene.results import ScanResult
 from ColonialWalkTAVILib.valve import fiducials
+from ColonialWalkTAVILib.valve.edits import EditRecord
+from ColonialWalkTAVILib.valve.states import PointStatus, point_status, sizing_verdict
 
-_MOVED_VOXELS = 0.01  # above the rounding of a saved scene, below any drag
-
-
-class PointState(enum.Enum):
-    AUTOMATIC = enum.auto()
-    MOVED = enum.auto()
-    MISSING = enum.auto()
-    DUPLICATED = enum.auto()
+FORMAT = 1  # of all that the parameter node holds, which outlives a release in saved scenes
 
 
 class ValveResult(ScanResult):
+    @classmethod
+    def in_scene(cls) -> list[Self]:
+        """A result that a later release saved in another format is left alone."""
+        return [r for r in super().in_scene() if nodes.read_value(r.parameters, "Format") == FORMAT]
+
     @property
     def markups(self) -> Node | None:
         return self.overlay
-
-    @property
-    def lumen_hu(self) -> float:
-        return nodes.read_value(self.parameters, "LumenHU")
 
     @property
     def landmarks_lps_mm(self) -> Points:
@@ -38,21 +36,26 @@ class ValveResult(ScanResult):
         return fiducials.read_landmarks_lps_mm(self.markups)
 
     @property
+    def plan(self) -> ValvePlan:
+        """The search's plan with the user's edits. All that is shown derives from it."""
+        edits = self._edits
+        plan = _from_json(nodes.read_value(self.parameters, "Plan"))
+        if edits.displaced.any():
+            fault = _("The points and the scan have been transformed apart. Undo that, or search again.")
+            plan = replace(plan, scan_faults=(fault, *plan.scan_faults))
+        return plan.edited(self.landmarks_lps_mm, edits.by_user)
+
+    @property
     def measurements(self) -> Measurements:
-        return measure(self.landmarks_lps_mm)
+        return self.plan.measurements
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        """About the scan, then about the points as they are now."""
-        return (*nodes.read_value(self.parameters, "ScanWarnings"), *self.measurements.warnings)
-
-    @property
-    def point_states(self) -> dict[str, PointState]:
-        """Moved means moved within the scan, which also happens when only one of the two is transformed."""
-        offsets = volumes.to_voxel_offsets(self.volume, self.landmarks_lps_mm)
-        shifts = np.linalg.norm(offsets - nodes.read_value(self.parameters, "FoundVoxelOffsets"), axis=1)
-        claims = fiducials.placed_positions_lps_mm(self.markups)
-        return {name: _state(len(claims[name]), shift) for name, shift in zip(claims, shifts, strict=True)}
+    def statuses(self) -> dict[str, PointStatus]:
+        plan, claims = self.plan, fiducials.placed_positions_lps_mm(self.markups)
+        return {
+            name: point_status(plan, name, len(claims[name]), displaced)
+            for name, displaced in zip(claims, self._edits.displaced, strict=True)
+        }
 
     def write(self, volume: Node, plan: ValvePlan) -> None:
         """Show a search's outcome, making whichever nodes are missing."""
@@ -63,23 +66,23 @@ class ValveResult(ScanResult):
         fiducials.write_landmarks(markups, plan.landmarks_lps_mm)
         for role, node in {"Volume": volume, "Overlay": markups, "Table": table}.items():
             nodes.write_reference(self.parameters, role, node)
-        for key, value in {
-            "Fingerprint": volumes.fingerprint(volume),
-            "FoundVoxelOffsets": volumes.to_voxel_offsets(volume, plan.landmarks_lps_mm).tolist(),
-            "LumenHU": float(plan.lumen_hu),
-            "ScanWarnings": plan.scan_faults,
-        }.items():
+        values = {"Format": FORMAT, "Plan": _to_json(plan), "Fingerprint": volumes.fingerprint(volume)}
+        for key, value in values.items():
             nodes.write_value(self.parameters, key, value)
+        self._edits.start()
 
     def update(self) -> None:
+        self._edits.update()
+        plan, statuses = self.plan, self.statuses
+        if markups := self.markups:
+            to_check = [name for name, status in statuses.items() if status.state.needs_attention]
+            fiducials.mark(markups, to_check, plan.unseen)
         if table := self.table:
-            rows: tables.Rows = [
-                (MEASUREMENT_TITLES[name], "" if figure_mm is None else f"{figure_mm:.1f}", "")
-                for name, figure_mm in self.measurements.figures_mm().items()
-            ]
-            rows += [(_("Warning"), "", warning) for warning in self.warnings]
-            rows += [(_("Note"), "", MEASUREMENT_CAVEAT)]
-            tables.write_rows(table, (_("Item"), _("Value (mm)"), _("Remark")), rows)
+            tables.write_rows(table, (_("Item"), _("Value (mm)"), _("Remark")), _table_rows(plan, statuses))
+
+    @property
+    def _edits(self) -> EditRecord:
+        return EditRecord(self.parameters, self.volume, self.markups)
 
 
 def find_result(volume: Node | None) -> ValveResult | None:
@@ -91,7 +94,32 @@ def find_result(volume: Node | None) -> ValveResult | None:
     return None
 
 
-def _state(claims: int, shift_voxels: float) -> PointState:
-    if claims != 1:
-        return PointState.DUPLICATED if claims else PointState.MISSING
-    return PointState.MOVED if shift_voxels > _MOVED_VOXELS else PointState.AUTOMATIC
+def _to_json(plan: ValvePlan) -> dict[str, Any]:
+    return {field: np.asarray(value).tolist() for field, value in asdict(plan).items()}
+
+
+def _from_json(fields: dict[str, Any]) -> ValvePlan:
+    return ValvePlan(
+        np.array(fields["landmarks_lps_mm"]),
+        np.array(fields["uncertainties_mm"]),
+        fields["lumen_hu"],
+        tuple(fields["unseen"]),
+        tuple(fields["scan_faults"]),
+    )
+
+
+def _table_rows(plan: ValvePlan, statuses: dict[str, PointStatus]) -> tables.Rows:
+    def cell(length_mm: float | None) -> str:
+        return "" if length_mm is None else f"{length_mm:.1f}"
+
+    figures_mm = plan.measurements.figures_mm()
+    return [
+        *((MEASUREMENT_TITLES[name], cell(figure_mm), "") for name, figure_mm in figures_mm.items()),
+        (_("Verdict"), "", sizing_verdict(plan.suitable_for_sizing)),
+        *((_("Warning"), "", warning) for warning in plan.warnings),
+        *(
+            (_("{landmark}: uncertainty (90 %)").format(landmark=TITLES[name]), cell(radius_mm), state.text)
+            for name, (state, radius_mm) in statuses.items()
+        ),
+        (_("Note"), "", MEASUREMENT_CAVEAT),
+    ]

@@ -6,7 +6,7 @@ from slicer.i18n import tr as _
 
 from colonialwalk.arrays import Affine, Array, Points
 from colonialwalk.valve.landmarks import HINGES, NAMES
-from colonialwalk.valve.measurements import measure
+from colonialwalk.valve.measurements import MEASUREMENT_TITLES, measure
 from ColonialWalkTAVILib import runtime
 from ColonialWalkTAVILib.scene import tables, views, volumes
 from ColonialWalkTAVILib.scene.coordinates import to_ras
@@ -14,8 +14,8 @@ from ColonialWalkTAVILib.valve import tasks
 from ColonialWalkTAVILib.valve.logic import ValveLogic
 from ColonialWalkTAVILib.valve.result import ValveResult
 
-MEAN_ERROR_LIMIT_MM = 2.5
-POINT_ERROR_LIMIT_MM = 6.0
+MEAN_ERROR_LIMIT_MM = 1.5
+POINT_ERROR_LIMIT_MM = 4.0
 
 
 def check_simulated_scan(logic: ValveLogic) -> Array:
@@ -29,6 +29,7 @@ def check_simulated_scan(logic: ValveLogic) -> Array:
     errors_mm = np.linalg.norm(result.landmarks_lps_mm - truth_lps_mm, axis=1)
     assert errors_mm.mean() <= MEAN_ERROR_LIMIT_MM, f"The mean error is {errors_mm.mean():.2f} mm"
     assert errors_mm.max() <= POINT_ERROR_LIMIT_MM, f"The largest error is {errors_mm.max():.2f} mm"
+    assert not result.plan.unseen, f"Not seen: {result.plan.unseen}"
     np.testing.assert_allclose(
         _table_mm(result), _figures_mm(truth_lps_mm), rtol=0, atol=POINT_ERROR_LIMIT_MM
     )
@@ -71,7 +72,8 @@ def _figures_mm(landmarks_lps_mm: Points) -> Array:
 
 
 def _table_mm(result: ValveResult) -> list[float]:
-    return [float(value) for _item, value, _remark in tables.read_rows(result.table) if value]
+    values = {item: value for item, value, _remark in tables.read_rows(result.table)}
+    return [float(values[title]) for title in MEASUREMENT_TITLES.values()]
 
 
 def _slice_to_ras() -> dict[str, Affine]:

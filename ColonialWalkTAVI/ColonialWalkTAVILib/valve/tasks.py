@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from colonialwalk.arrays import Points
+from colonialwalk.arrays import Points, Vector
 from colonialwalk.ct.volume import CT
 from colonialwalk.valve.model import load_valve_model
 from colonialwalk.valve.plan import ValvePlan, plan_valve
@@ -15,13 +15,13 @@ def compile_search() -> Iterator[float]:
     yield from run_steps(compile_steps())
 
 
-def find_valve(ct: CT, model_path: str | None) -> ValvePlan:
-    return plan_valve(ct, load_valve_model(model_path))
+def find_valve(ct: CT, model_path: str | None, near_lps_mm: Vector | None) -> ValvePlan:
+    return plan_valve(ct, load_valve_model(model_path), near_lps_mm=near_lps_mm)
 
 
 def simulate(seed: int) -> tuple[CT, Points]:
     """A scan, and its true landmarks in LPS millimetres."""
     from colonialwalk.simulation.scan import simulate_scan
 
-    scan = simulate_scan(seed)
+    scan = simulate_scan(seed, occluded_artery=None)  # an occluded artery has no true ostium
     return scan.ct, scan.landmarks_lps_mm

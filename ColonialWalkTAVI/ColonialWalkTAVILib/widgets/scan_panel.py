@@ -59,10 +59,14 @@ class ScanPanel:
         volume = self._scan_logic.volume
         if (volume_id := volume.GetID() if volume else None) != self._shown_volume_id:
             self._shown_volume_id = volume_id
-            self.notice.show("")  # it was about another scan
+            self._leave_scan()
         self.find_button.enabled = volume is not None
         self.restore_button.enabled = views.can_restore()
         self._show_result()
+
+    def _leave_scan(self) -> None:
+        """Drop whatever was about the scan chosen before."""
+        self.notice.show("")
 
     def _show_result(self) -> None:
         raise NotImplementedError

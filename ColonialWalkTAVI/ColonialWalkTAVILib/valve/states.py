@@ -1,0 +1,66 @@
+"""What the panel and the table say of a point, and of the plan."""
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+from slicer.i18n import tr as _
+
+from colonialwalk.valve.landmarks import NAMES
+from colonialwalk.valve.plan import ValvePlan
+
+
+class PointState(enum.Enum):
+    AUTOMATIC = enum.auto()
+    DOUBTFUL = enum.auto()
+    UNSEEN = enum.auto()
+    MOVED = enum.auto()
+    DISPLACED = enum.auto()
+    MISSING = enum.auto()
+    DUPLICATED = enum.auto()
+
+    @property
+    def is_as_found(self) -> bool:
+        return self in (PointState.AUTOMATIC, PointState.DOUBTFUL, PointState.UNSEEN)
+
+    @property
+    def needs_attention(self) -> bool:
+        return self not in (PointState.AUTOMATIC, PointState.MOVED)
+
+    @property
+    def text(self) -> str:
+        """Capitals make a state stand out where there is neither colour nor bold type."""
+        return {
+            PointState.AUTOMATIC: _("automatic"),
+            PointState.DOUBTFUL: _("DOUBTFUL"),
+            PointState.UNSEEN: _("NOT SEEN"),
+            PointState.MOVED: _("moved"),
+            PointState.DISPLACED: _("DISPLACED"),
+            PointState.MISSING: _("MISSING"),
+            PointState.DUPLICATED: _("DUPLICATED"),
+        }[self]
+
+
+class PointStatus(NamedTuple):
+    state: PointState
+    uncertainty_mm: float | None = None  # only of a point that the search saw, and that is still there
+
+
+def point_status(plan: ValvePlan, name: str, claims: int, displaced: bool) -> PointStatus:
+    """`claims` is the number of placed points that bear the landmark's name."""
+    radius_mm = float(plan.uncertainties_mm[NAMES.index(name)])
+    if claims != 1:
+        return PointStatus(PointState.DUPLICATED if claims else PointState.MISSING)
+    if np.isnan(radius_mm):
+        return PointStatus(PointState.MOVED)
+    if displaced:
+        return PointStatus(PointState.DISPLACED)
+    if name in plan.unseen:
+        return PointStatus(PointState.UNSEEN)
+    return PointStatus(PointState.DOUBTFUL if name in plan.doubtful else PointState.AUTOMATIC, radius_mm)
+
+
+def sizing_verdict(is_suitable: bool) -> str:
+    if is_suitable:
+        return _("Scan and points are suitable for sizing")
+    return _("Scan and points are NOT suitable for sizing")
