@@ -77,6 +77,15 @@ def labels_of(mesh_lps_mm):
     return label_map(blank_about(mesh_lps_mm), mesh_lps_mm)
 
 
+def loose_wall_points(mesh_lps_mm):
+    """By label, as a reader would place them."""
+    base, apex = mesh.long_axis_lps_mm(mesh_lps_mm)
+    points = {"mitral_centre": base - 6 * mesh.towards_aortic_valve_lps(mesh_lps_mm), "apex": apex}
+    for name, wall in zip(("endo", "epi"), mesh.walls_lps_mm(mesh_lps_mm), strict=True):
+        points |= {f"{name}_{n}": point for n, point in enumerate(wall[150::31])}
+    return points
+
+
 def posed(points_mm):
     return transform(POSE, points_mm)
 

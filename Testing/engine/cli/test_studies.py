@@ -9,13 +9,16 @@ from PIL import Image
 
 from colonialwalk.cli import studies
 from colonialwalk.learning.settings import CascadeTraining, DirectionTraining
+from colonialwalk.report.markups import markups_json
 from colonialwalk.simulation import scan as simulation
 from colonialwalk.simulation.scanner import acquire
 from colonialwalk.study import experiments, training, valve_examples, ventricle_examples, workers
 from colonialwalk.study.dataset import dataset_cases
+from colonialwalk.study.ventricle_labels import read_point_labels
 from colonialwalk.valve.model import load_valve_model
 from colonialwalk.ventricle.model import load_ventricle_model
 from engine.cli.running import contents, document, refusal, run
+from engine.phantoms import loose_wall_points
 
 LOADERS = {"valve": load_valve_model, "lv": load_ventricle_model}
 SEED = 5
@@ -53,10 +56,12 @@ def small_sizes():
 
 @pytest.fixture(scope="module")
 def dataset(tmp_path_factory):
-    """Two simulated cases, and one that passes for a patient."""
+    """Two simulated cases, and one that passes for a patient, with loose points on its walls."""
     folder = tmp_path_factory.mktemp("dataset")
     run("simulate", "--out", folder, "--cases", 3, "--seed", SEED)
     ((folder / f"gated_{SEED}_0002").rename(folder / REAL_NAME) / "simulated.txt").unlink()
+    labels = folder / REAL_NAME / "lv.mrk.json"
+    labels.write_bytes(markups_json(loose_wall_points(read_point_labels(labels))))
     return folder
 
 
@@ -148,6 +153,12 @@ def test_real_and_simulated_scans_are_reported_apart(kind, dataset, tmp_path):
 def test_folds_score_every_case_once(kind, dataset, tmp_path):
     run("evaluate", kind, dataset, "--out", tmp_path, "--folds", 2)
     assert scans_by_group(tmp_path) == {"real": [REAL_NAME], "simulated": SIMULATED_NAMES}
+
+
+def test_training_with_folds_scores_its_cases_and_then_learns_from_all(dataset, tmp_path):
+    run("train", "valve", dataset, "--out", tmp_path / "model", "--folds", 3, "--report", tmp_path)
+    assert list(scans_by_group(tmp_path)) == ["real", "simulated", "simulated gated"]
+    assert len(load_valve_model(tmp_path / "model").card.scan_fingerprints) == 3
 
 
 def test_the_experiments_give_tables_of_numbers_and_a_plot(kind, dataset, tmp_path):

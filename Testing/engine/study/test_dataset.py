@@ -11,8 +11,15 @@ from colonialwalk.study.cases import LabelledScan
 from colonialwalk.study.dataset import dataset_cases, write_simulated_case
 from colonialwalk.study.distances import wall_errors_mm
 from colonialwalk.valve.landmarks import NAMES
-from colonialwalk.ventricle import mesh
-from engine.phantoms import RESTORED, distances_mm, labels_of, patient, scan_about_origin, with_voxels
+from engine.phantoms import (
+    RESTORED,
+    distances_mm,
+    labels_of,
+    loose_wall_points,
+    patient,
+    scan_about_origin,
+    with_voxels,
+)
 
 
 @pytest.fixture(scope="module")
@@ -56,15 +63,7 @@ def test_the_template_fits_a_label_map_of_any_two_values(truth, case, values, wi
 
 
 def test_the_template_fits_loose_points(truth, case):
-    walls = mesh.walls_lps_mm(truth.mesh_lps_mm)[:, 150::31]
-    base, apex = mesh.long_axis_lps_mm(truth.mesh_lps_mm)
-    points = {
-        f"{name}_{n}": p
-        for name, wall in zip(("endo", "epi"), walls, strict=True)
-        for n, p in enumerate(wall)
-    }
-    mitral = base - 6 * mesh.towards_aortic_valve_lps(truth.mesh_lps_mm)
-    (case / "lv.mrk.json").write_bytes(markups_json(points | {"mitral_centre": mitral, "apex": apex}))
+    (case / "lv.mrk.json").write_bytes(markups_json(loose_wall_points(truth.mesh_lps_mm)))
     found = loaded(case, "lv")
     assert max(wall_errors_mm(found.mesh_lps_mm(), found.ventricle)) < 0.5
     assert max(wall_errors_mm(found.mesh_lps_mm(), truth.mesh_lps_mm)) < 1
