@@ -1,5 +1,7 @@
 """Simulated scans and their results, shared by all the engine's tests. None of them may be written to."""
 
+import sys
+
 import pytest
 
 from colonialwalk.ct.sampling import resample
@@ -8,6 +10,13 @@ from colonialwalk.simulation.scanner import SimulatedScan
 from colonialwalk.valve.plan import plan_valve
 from colonialwalk.ventricle.segmentation import segment_ventricle
 from engine.phantoms import USUAL_ANATOMY
+
+
+@pytest.fixture(scope="session", autouse=True)
+def with_matplotlib():
+    """The Slicer host hides it until the extension's tests are over, so import what plots only in a test."""
+    if "matplotlib" in sys.modules and sys.modules["matplotlib"] is None:
+        del sys.modules["matplotlib"]
 
 
 @pytest.fixture(scope="session")

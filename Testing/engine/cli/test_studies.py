@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from colonialwalk.cli import studies
 from colonialwalk.learning.settings import CascadeTraining, DirectionTraining
 from colonialwalk.report.markups import markups_json
 from colonialwalk.simulation import scan as simulation
 from colonialwalk.simulation.scanner import acquire
-from colonialwalk.study import experiments, training, valve_examples, ventricle_examples, workers
+from colonialwalk.study import training, valve_examples, ventricle_examples, workers
 from colonialwalk.study.dataset import dataset_cases
 from colonialwalk.study.ventricle_labels import read_point_labels
+from colonialwalk.study.ventricle_training import PAPER_CASCADE
 from colonialwalk.valve.model import load_valve_model
 from colonialwalk.ventricle.model import load_ventricle_model
 from engine.cli.running import contents, document, refusal, run
@@ -46,9 +46,9 @@ def acquire_coarsely(rng, patient, protocol, *box):
 @pytest.fixture(scope="module", autouse=True)
 def small_sizes():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(studies, "default_recipe", tiny_recipe)
-        patch.setattr(experiments, "PAPER_CASCADE", shrunk(experiments.PAPER_CASCADE))
-        patch.setattr(experiments, "_FEWEST_RUNS", 2)
+        patch.setattr("colonialwalk.cli.studies.default_recipe", tiny_recipe)
+        patch.setattr("colonialwalk.study.experiments.PAPER_CASCADE", shrunk(PAPER_CASCADE))
+        patch.setattr("colonialwalk.study.experiments._FEWEST_RUNS", 2)
         for module in (simulation, valve_examples, ventricle_examples):
             patch.setattr(module, "acquire", acquire_coarsely)
         yield
