@@ -54,10 +54,7 @@ def random_valve_model():
     def by_kind():
         return {kind: random_cascade(rng, 1) for kind in KINDS}
 
-    refiners = tuple(
-        Refiner(random_cascade(rng, len(NAMES)), by_kind(), by_kind(), random_cascade(rng, 1))
-        for _ in range(2)
-    )
+    refiners = tuple(Refiner(random_cascade(rng, len(NAMES)), by_kind(), by_kind()) for _ in range(2))
     trees = random_trees(rng, 2), random_trees(rng, len(NAMES))
     return ValveModel(*trees, refiners, Calibration(rng.normal(0, 0.1, CLUES)), ValveSettings(starts=3), CARD)
 

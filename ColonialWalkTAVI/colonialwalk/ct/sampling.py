@@ -21,6 +21,11 @@ class Field:
 
     values: Array
     lps_to_index: Affine
+    window_hu: tuple[float, float] = (0.0, 255.0)  # what 0 and 255 stand for
+
+    def to_hu(self, values: Array) -> Array:
+        low_hu, high_hu = self.window_hu
+        return low_hu + values * ((high_hu - low_hu) / 255)
 
 
 def resample(
@@ -55,7 +60,7 @@ def window(ct: CT, low_hu: float, high_hu: float) -> Field:
     """Map a range of Hounsfield units to 0..255."""
     values = np.empty(ct.hu.shape, np.uint8)
     _to_bytes(ct.hu.ravel(), np.float32(low_hu), np.float32(255 / (high_hu - low_hu)), values.ravel())
-    return Field(values, np.linalg.inv(ct.index_to_lps))
+    return Field(values, np.linalg.inv(ct.index_to_lps), (low_hu, high_hu))
 
 
 def tent_taps(positions: Points, half_width: float, size: int) -> Taps:
@@ -100,37 +105,37 @@ def _filter(
     weights_k: Array,
     out: Array,
 ) -> None:
-    # One output slice at a time: across slices, then across rows (both vectorise), then along the row.
-    left, top = first_i[0], first_j[0]
-    width = first_i[-1] + weights_i.shape[1] - left
-    plane = np.empty((first_j[-1] + weights_j.shape[1] - top, width), np.float32)
-    row = np.empty(width, np.float32)
+    # Across slices, then across rows, then along the row: each inner loop runs along i and vectorises.
+    # Offsets into flat arrays are unsigned, which spares numba its checks for negative indices.
+    u = np.uint64
+    voxels, (_, rows, columns) = hu.reshape(-1), hu.shape
+    left, top, count = first_i[0], first_j[0], out.shape[2]
+    width = u(first_i[-1] + weights_i.shape[1] - left)
+    plane = np.empty((first_j[-1] + weights_j.shape[1] - top) * np.int64(width), np.float32)
+    row, totals = np.empty(width, np.float32), np.empty(count, np.float32)
     for k in range(out.shape[0]):
-        ready = 0
+        ready = 0  # rows before this are in the plane, or not needed
         for j in range(out.shape[1]):
-            for i in range(width):
-                row[i] = 0
-            for tap_j in range(weights_j.shape[1]):
-                y = first_j[j] + tap_j
-                mixed = plane[y - top]
-                if y >= ready:
-                    ready = y + 1
+            for y in range(max(ready, first_j[j]), first_j[j] + weights_j.shape[1]):
+                mixed = u(y - top) * width
+                for tap in range(weights_k.shape[1]):
+                    source, weight = u(((first_k[k] + tap) * rows + y) * columns + left), weights_k[k, tap]
                     for i in range(width):
-                        mixed[i] = 0
-                    for tap_k in range(weights_k.shape[1]):
-                        source, weight = hu[first_k[k] + tap_k, y, left:], weights_k[k, tap_k]
-                        for i in range(width):
-                            value = np.float32(source[i])
-                            value = value if value > _AIR else _AIR  # false for NaN too
-                            mixed[i] += weight * (value if value < _DENSEST else _DENSEST)
-                weight = weights_j[j, tap_j]
+                        value = np.float32(voxels[source + i])
+                        value = value if value > _AIR else _AIR  # false for NaN too
+                        value = weight * (value if value < _DENSEST else _DENSEST)
+                        plane[mixed + i] = plane[mixed + i] + value if tap else value
+            ready = first_j[j] + weights_j.shape[1]
+            for tap in range(weights_j.shape[1]):
+                mixed, weight = u(first_j[j] + tap - top) * width, weights_j[j, tap]
                 for i in range(width):
-                    row[i] += weight * mixed[i]
-            for i in range(out.shape[2]):
-                total = np.float32(0)
-                for tap_i in range(weights_i.shape[1]):
-                    total += weights_i[i, tap_i] * row[np.uint64(first_i[i] - left + tap_i)]
-                out[k, j, i] = np.rint(total)
+                    row[i] = row[i] + weight * plane[mixed + i] if tap else weight * plane[mixed + i]
+            for tap in range(weights_i.shape[1]):
+                for n in range(count):
+                    value = weights_i[n, tap] * row[u(first_i[n] - left + tap)]
+                    totals[n] = totals[n] + value if tap else value
+            for n in range(count):
+                out[k, j, n] = np.int32(np.rint(totals[n]))
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -68,7 +68,7 @@ def _frames(shapes: Points, mean: Points) -> Matrix:
                     total += shapes[n, p, i] * mean[p, j]
                 cross[i, j] = turn[i, j] = total / size
         # Newton's iteration for the polar factor: average the matrix with its inverse transpose.
-        for _ in range(6):
+        for _ in range(8):
             for i in range(3):
                 for j in range(3):
                     i1, i2, j1, j2 = (i + 1) % 3, (i + 2) % 3, (j + 1) % 3, (j + 2) % 3
@@ -101,7 +101,14 @@ def _read(
     offsets: Array,
     values: Array,
 ) -> None:
-    depth, height, width = field.shape
+    voxels, flat_offsets, (_, rows, columns) = field.reshape(-1), offsets.reshape(-1), field.shape
+    depth, height, width = np.float32(len(field)), np.float32(rows), np.float32(columns)
+    xs, ys, zs = (
+        np.empty(len(anchors), np.float32),
+        np.empty(len(anchors), np.float32),
+        np.empty(len(anchors), np.float32),
+    )
+    addresses = np.empty(len(anchors), np.int32)
     points, steps = np.empty((shapes.shape[1], 3), np.float32), np.empty((3, 3), np.float32)
     for n in range(len(shapes)):
         for i in range(3):
@@ -112,14 +119,23 @@ def _read(
                 points[p, i] = (
                     x * shapes[n, p, 0] + y * shapes[n, p, 1] + z * shapes[n, p, 2] + to_index[i, 3] + 0.5
                 )
-        (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = steps[0], steps[1], steps[2]
+        xx, xy, xz, yx, yy, yz = steps[0, 0], steps[0, 1], steps[0, 2], steps[1, 0], steps[1, 1], steps[1, 2]
+        zx, zy, zz = steps[2, 0], steps[2, 1], steps[2, 2]
+        # Addresses first, with no branch, so that the loop vectorises; then the reads, which overlap.
         for probe in range(len(anchors)):
-            own, u, v, w = np.uint16(anchors[probe]), offsets[probe, 0], offsets[probe, 1], offsets[probe, 2]
-            a = points[own, 0] + xx * u + xy * v + xz * w
-            b = points[own, 1] + yx * u + yy * v + yz * w
-            c = points[own, 2] + zx * u + zy * v + zz * w
-            inside = 0 <= a < width and 0 <= b < height and 0 <= c < depth  # false for NaN too
-            values[n, probe] = field[np.uint32(c), np.uint32(b), np.uint32(a)] if inside else 0
+            own = np.uint16(anchors[probe])
+            xs[probe], ys[probe], zs[probe] = points[own, 0], points[own, 1], points[own, 2]
+        for probe in range(len(anchors)):
+            u, v, w = flat_offsets[3 * probe], flat_offsets[3 * probe + 1], flat_offsets[3 * probe + 2]
+            a = xs[probe] + xx * u + xy * v + xz * w
+            b = ys[probe] + yx * u + yy * v + yz * w
+            c = zs[probe] + zx * u + zy * v + zz * w
+            inside = (a >= 0) & (a < width) & (b >= 0) & (b < height) & (c >= 0) & (c < depth)  # not for NaN
+            address = (np.int32(c) * rows + np.int32(b)) * columns + np.int32(a)
+            addresses[probe] = address if inside else -1
+        for probe in range(len(anchors)):
+            address = addresses[probe]
+            values[n, probe] = voxels[np.uint32(max(address, 0))] * (address >= 0)
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
@@ -130,10 +146,11 @@ def _refine(
     stages, trees, nodes_per_tree, dimensions = leaves.shape
     values = np.empty((len(shapes), anchors.shape[1]), np.uint8)
     nodes, update = np.empty(trees, np.uint32), np.empty(dimensions, np.int32)
+    firsts = np.empty(trees, np.uint64)
     for stage in range(stages):
         frames = given if len(given) else _frames(shapes, mean)
         _read(field, to_index, shapes, frames, anchors[stage], offsets[stage], values)
-        tests, moves = splits[stage], leaves[stage]
+        tests, moves = splits[stage], leaves[stage].reshape(-1)
         for n in range(len(shapes)):
             seen = values[n]
             for tree in range(trees):
@@ -145,12 +162,19 @@ def _refine(
                     a, b = seen[np.uint16(tests[tree, node, 0])], seen[np.uint16(tests[tree, node, 1])]
                     nodes[tree] = 2 * node + (np.int32(a) - np.int32(b) > tests[tree, node, 2])
                 level *= 2
-            for d in range(dimensions):
-                update[d] = 0
             for tree in range(trees):
-                leaf = np.uint64(nodes[tree] - nodes_per_tree)
-                for d in range(dimensions):
-                    update[d] += moves[tree, leaf, d]
+                firsts[tree] = (tree * nodes_per_tree + nodes[tree] - nodes_per_tree) * dimensions
+            if dimensions > trees:  # the longer loop goes inside
+                update.fill(0)
+                for first in firsts:
+                    for d in range(np.uint64(dimensions)):
+                        update[d] += moves[first + d]
+            else:
+                for d in range(np.uint64(dimensions)):
+                    total = 0
+                    for tree in range(trees):
+                        total += moves[firsts[tree] + d]
+                    update[d] = total
             for p in range(len(mean)):
                 u, v, w = update[3 * p], update[3 * p + 1], update[3 * p + 2]
                 for i in range(3):

@@ -20,7 +20,6 @@ from colonialwalk.study.examples import Example, Examples, pooled, shape_sampler
 from colonialwalk.study.workers import Job, run_jobs
 from colonialwalk.valve.doubt import calibrate, clues
 from colonialwalk.valve.landmarks import (
-    COMMISSURES,
     CROWN,
     KINDS,
     NAMES,
@@ -28,7 +27,6 @@ from colonialwalk.valve.landmarks import (
     valve_centre_lps_mm,
     wall_frames,
 )
-from colonialwalk.valve.measurements import seam_of
 from colonialwalk.valve.model import Calibration, Refiner, ValveModel, ValveSettings
 from colonialwalk.valve.refining import MIRROR, SCATTER_MM, opinion
 from colonialwalk.valve.search import local_walks
@@ -44,23 +42,20 @@ _REHEARSED = 100  # examples per refiner, of the simulated and of the labelled o
 class ValveRecipe:
     simulated: int = 1200
     variants: int = 48  # of each labelled scan
-    labelled_weight: int = 3
+    labelled_weight: int = 4
     global_training: DirectionTraining = GLOBAL_TRAINING
     local_training: DirectionTraining = DirectionTraining(
         reach_mm=26, spread_mm=30, samples=320_000, depth=13, crowding=0.95
     )
     refiners: int = 3
     cascade: CascadeTraining = CascadeTraining(
-        stages=14, trees=110, depth=5, reach_mm=(20, 8), shrinkage=0.1, probes=512, focus=0.9
+        stages=12, trees=110, depth=5, reach_mm=(18, 5), shrinkage=0.1, probes=512, focus=0.9
     )
     snapper: CascadeTraining = CascadeTraining(
-        stages=4, trees=60, depth=6, reach_mm=(10, 6), shrinkage=0.12, probes=256, fitted_on=50_000
+        stages=4, trees=60, depth=6, reach_mm=(9, 5), shrinkage=0.12, probes=256, fitted_on=50_000
     )
     scorer: CascadeTraining = CascadeTraining(
         stages=1, trees=120, depth=6, reach_mm=(11, 11), shrinkage=0.12, probes=320, fitted_on=120_000
-    )
-    seam_scorer: CascadeTraining = CascadeTraining(
-        stages=1, trees=120, depth=5, reach_mm=(21, 21), shrinkage=0.1, probes=640, fitted_on=60_000
     )
     samples: int = 120_000  # for each cascade, snapper and scorer
     search: ValveSettings = field(default_factory=ValveSettings)
@@ -121,13 +116,7 @@ class ValveRecipe:
             snappers[kind] = train_cascade(rng, lessons, _LONE_POINT, self.snapper)
             lessons = [_score_lesson(rng, example, kind, count, snappers[kind]) for example in usable]
             scorers[kind] = train_cascade(rng, lessons, _LONE_POINT, self.scorer)
-        seam_scorer = train_cascade(
-            rng,
-            [_seam_lesson(rng, example, count // 2) for example in examples],
-            _LONE_POINT,
-            self.seam_scorer,
-        )
-        return Refiner(cascade, snappers, scorers, seam_scorer)
+        return Refiner(cascade, snappers, scorers)
 
     def fit_calibration(
         self, rng: np.random.Generator, trees: DirectionTrees, rehearsals: Sequence[tuple[Refiner, Examples]]
@@ -221,20 +210,6 @@ def _score_lesson(
     distances_mm = np.nan_to_num(np.linalg.norm(ends - truth[KINDS[kind]], axis=-1), nan=np.inf).min(axis=1)
     return score_lesson(
         field, ends[:, 0], lesson.frames, np.exp(-((distances_mm / _SCORE_WIDTH_MM) ** 2) / 2)
-    )
-
-
-def _seam_lesson(rng: np.random.Generator, example: Example, count: int) -> Lesson:
-    """From the valve's centre, facing each commissure as roughly as the search finds it."""
-    field, truth = example
-    facing = rng.integers(0, 3, count)
-    frames = wall_frames(truth, truth[COMMISSURES][facing])
-    seams = np.arange(3) == seam_of(truth)
-    return score_lesson(
-        field,
-        rng.normal(valve_centre_lps_mm(truth), 0.7, (count, 3)),
-        _loose_frames(rng, "seam", frames),
-        seams[facing],
     )
 
 

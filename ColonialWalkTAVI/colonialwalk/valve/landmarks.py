@@ -3,7 +3,7 @@
 import numpy as np
 
 from colonialwalk.arrays import Matrix, Points
-from colonialwalk.ct.geometry import unit
+from colonialwalk.ct.geometry import cross, unit
 
 TITLES = {
     "hinge_r": "Right coronary hinge",
@@ -28,6 +28,6 @@ def valve_centre_lps_mm(landmarks_lps_mm: Points) -> Points:
 def wall_frames(landmarks_lps_mm: Points, points_lps_mm: Points) -> Matrix:
     """At each point, unit axes as columns: out from the root's axis, round it, and along it to the aorta."""
     first, second, third = landmarks_lps_mm[CROWN].reshape(2, 3, 3).transpose(1, 0, 2)
-    axis = unit(unit(np.cross(third - first, second - first)).sum(axis=0))
-    around = unit(np.cross(axis, points_lps_mm - valve_centre_lps_mm(landmarks_lps_mm)))
-    return np.stack([np.cross(around, axis), around, np.broadcast_to(axis, around.shape)], axis=-1)
+    axis = unit(unit(cross(third - first, second - first)).sum(axis=0))
+    around = unit(cross(axis, points_lps_mm - valve_centre_lps_mm(landmarks_lps_mm)))
+    return np.stack([cross(around, axis), around, np.broadcast_to(axis, around.shape)], axis=-1)

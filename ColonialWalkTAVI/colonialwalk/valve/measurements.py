@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from colonialwalk.arrays import Points, Vector
-from colonialwalk.ct.geometry import unit
-from colonialwalk.valve.landmarks import COMMISSURES, HINGES, OSTIA, TITLES, wall_frames
+from colonialwalk.ct.geometry import cross, unit
+from colonialwalk.valve.landmarks import COMMISSURES, HINGES, OSTIA, TITLES
 
 # Well beyond both ends of the sizing charts (18 to 30 mm): outside this, a hinge is misplaced.
 USUAL_CIRCLE_MM = (15.0, 38.0)
 _LEAST_TRIANGLE_MM2 = 1.0
-_WIDEST_CUSP_DEGREES = 148.0
-_LOWEST_COMMISSURE = 0.75  # as a share of the highest
+_WIDEST_CUSP_DEGREES = 146.0
+_LOWEST_COMMISSURE = 0.83  # as a share of the highest
 
 MEASUREMENT_TITLES = {
     "hinge_circle_diameter_mm": "Hinge circle diameter",
@@ -20,8 +20,8 @@ MEASUREMENT_TITLES = {
     "ostium_distance_right_mm": "Right ostium centre to hinge plane",
 }
 MEASUREMENT_CAVEAT = (
-    "Not for sizing: the hinge circle is not the traced annulus, and an ostium's centre lies higher "
-    "than the lower edge that defines coronary height."
+    "These figures are not for sizing: the hinge circle is not the traced annulus, and an ostium's centre "
+    "lies higher than the lower edge that defines coronary height."
 )
 
 
@@ -56,10 +56,10 @@ def hinge_plane(landmarks_lps_mm: Points) -> HingePlane | None:
     """None if a hinge is missing or the three lie on a line."""
     right, non, left = landmarks_lps_mm[HINGES]
     to_left, to_non = left - right, non - right
-    normal = np.cross(to_left, to_non)
+    normal = cross(to_left, to_non)
     if not np.linalg.norm(normal) / 2 >= _LEAST_TRIANGLE_MM2:
         return None
-    to_centre = np.cross((to_left @ to_left) * to_non - (to_non @ to_non) * to_left, normal)
+    to_centre = cross((to_left @ to_left) * to_non - (to_non @ to_non) * to_left, normal)
     to_centre /= 2 * normal @ normal
     return HingePlane(right + to_centre, unit(normal), 2 * float(np.linalg.norm(to_centre)))
 
@@ -78,11 +78,12 @@ def seam_of(landmarks_lps_mm: Points) -> int | None:
     plane, commissures = hinge_plane(landmarks_lps_mm), landmarks_lps_mm[COMMISSURES]
     if plane is None or np.isnan(commissures).any():
         return None
-    outward = wall_frames(landmarks_lps_mm, commissures)[..., 0]
-    facing_cosines = np.sum(np.roll(outward, 1, axis=0) * np.roll(outward, -1, axis=0), axis=1)
+    # By the inscribed angle, the arc that a commissure faces is twice the triangle's angle there.
+    before, after = (unit(np.roll(commissures, shift, axis=0) - commissures + 1e-9) for shift in (1, -1))
+    arcs_degrees = 2 * np.degrees(np.arccos(np.sum(before * after, axis=1).clip(-1, 1)))
     heights_mm = plane.height_mm(commissures)
-    if facing_cosines.min() < np.cos(np.radians(_WIDEST_CUSP_DEGREES)):
-        return int(facing_cosines.argmin())
+    if arcs_degrees.max() > _WIDEST_CUSP_DEGREES:
+        return int(arcs_degrees.argmax())
     return int(heights_mm.argmin()) if heights_mm.min() < _LOWEST_COMMISSURE * heights_mm.max() else None
 
 

@@ -35,16 +35,15 @@ class Refiner:
     cascade: Cascade  # moves the eight together
     snappers: dict[str, Cascade]  # moves one point onto its landmark
     scorers: dict[str, Cascade]  # says how like that landmark a place looks, from 0 to 1
-    seam_scorer: Cascade  # says, from the valve's centre, how like a bicuspid seam the commissure ahead looks
 
     def __post_init__(self) -> None:
         points = [len(part.mean_shape_mm) for part in self.parts().values()]
-        if points != [len(NAMES)] + [1] * (1 + 2 * len(KINDS)):
+        if points != [len(NAMES)] + [1] * 2 * len(KINDS):
             raise ValueError(f"it is not made for {len(NAMES)} landmarks")
 
     def parts(self) -> dict[str, Cascade]:
         roles = {"snapper": self.snappers, "scorer": self.scorers}
-        return {"cascade": self.cascade, "seam_scorer": self.seam_scorer} | {
+        return {"cascade": self.cascade} | {
             f"{kind}_{role}": own[kind] for role, own in roles.items() for kind in KINDS
         }
 
@@ -90,12 +89,7 @@ def _build(card: ModelCard, settings: dict[str, Any], parts: Parts) -> ValveMode
 
     count = sum(name.startswith("cascade_") for name in parts)
     refiners = (
-        Refiner(
-            Cascade(**parts[f"cascade_{n}"]),
-            by_kind("snapper", n),
-            by_kind("scorer", n),
-            Cascade(**parts[f"seam_scorer_{n}"]),
-        )
+        Refiner(Cascade(**parts[f"cascade_{n}"]), by_kind("snapper", n), by_kind("scorer", n))
         for n in range(count)
     )
     global_walk, local_walk = (WalkSettings(**settings.pop(name)) for name in ("global_walk", "local_walk"))

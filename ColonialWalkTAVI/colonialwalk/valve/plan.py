@@ -9,7 +9,7 @@ from colonialwalk.arrays import Array, Points, Vector
 from colonialwalk.ct.volume import CT
 from colonialwalk.errors import InputError, NoResultError
 from colonialwalk.valve import verdict
-from colonialwalk.valve.landmarks import HINGES, NAMES, TITLES
+from colonialwalk.valve.landmarks import COMMISSURES, HINGES, NAMES, TITLES
 from colonialwalk.valve.measurements import Measurements, measure, seam_of
 from colonialwalk.valve.model import ValveModel, load_valve_model
 
@@ -43,6 +43,8 @@ class ValvePlan:
         reasons = [*self.scan_faults, *self.measurements.warnings]
         if hinges := [name for name in NAMES[HINGES] if name in self.doubtful]:
             reasons.append(f"The hinge plane is doubtful: check {', '.join(hinges)}.")
+        if np.isnan(self.landmarks_lps_mm[COMMISSURES]).any():
+            reasons.append("A commissure is missing, so the valve cannot be told to have three cusps.")
         if seam_of(self.landmarks_lps_mm) is not None:
             reasons.append(
                 "The cusps are unlike three of a size: the valve may be bicuspid, or a point misplaced."
@@ -84,9 +86,7 @@ def plan_valve(
     """
     near = None if near_lps_mm is None else np.asarray(near_lps_mm, float)
     if near is not None and (near.shape != (3,) or not ct.contains(near)):
-        raise InputError(
-            "The point to start from lies outside the scan. Give it as X Y Z in LPS millimetres."
-        )
+        raise InputError("The point to start from, taken as LPS millimetres, lies outside the scan.")
     from colonialwalk.valve.search import findings  # numba loads only once a search starts
 
     objections = []
@@ -96,6 +96,6 @@ def plan_valve(
             objections.append(objection)
             continue
         unseen = verdict.unseen_ostia(ct, points, found.scores)
-        faults = verdict.scan_faults(ct, found.lumen_hu, found.edge_width_mm, found.seam_score)
+        faults = verdict.scan_faults(ct, found.lumen_hu, found.edge_width_mm)
         return ValvePlan(points, found.uncertainties_mm, found.lumen_hu, unseen, faults)
     raise NoResultError(objections[0])

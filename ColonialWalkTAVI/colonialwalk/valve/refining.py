@@ -9,7 +9,7 @@ from colonialwalk.ct.geometry import rotation
 from colonialwalk.ct.sampling import Field
 from colonialwalk.learning.cascade import consensus, frames_of, refine, score
 from colonialwalk.learning.chance import scattered_starts
-from colonialwalk.valve.landmarks import COMMISSURES, KINDS, NAMES, OSTIA, valve_centre_lps_mm, wall_frames
+from colonialwalk.valve.landmarks import KINDS, NAMES, OSTIA, valve_centre_lps_mm, wall_frames
 from colonialwalk.valve.model import Refiner
 
 SCATTER_MM = {
@@ -36,7 +36,6 @@ class Opinion:
     snap_spreads_mm: Array
     snaps_mm: Array  # from where the shape put it to where its own trees did
     scores: Array
-    seam_score: float
 
 
 def opinion(
@@ -55,27 +54,12 @@ def opinion(
         snap = _search_sinuses if kind == "ostium" else _snap
         snapped[which], snap_spreads_mm[which], scores[which] = snap(rng, field, refiner, kind, shape)
     shares = np.full(len(NAMES), _SNAP_SHARE)
-    shares[OSTIA] = scores[OSTIA] / (scores[OSTIA] + 0.05)
+    shares[OSTIA] = np.interp(
+        scores[OSTIA], (0.3, 0.8), (0.3, 1.0)
+    )  # a faint mouth may be a ledge or a streak
     snaps_mm = np.linalg.norm(snapped - shape, axis=1)
-    landmarks_lps_mm = shape + shares[:, None] * (snapped - shape)
     return Opinion(
-        landmarks_lps_mm,
-        shape_spreads_mm,
-        snap_spreads_mm,
-        snaps_mm,
-        scores,
-        _seam_score(field, refiner, landmarks_lps_mm),
-    )
-
-
-def _seam_score(field: Field, refiner: Refiner, shape: Points) -> float:
-    frames = wall_frames(shape, shape[COMMISSURES])
-    centres = np.tile(valve_centre_lps_mm(shape), (6, 1))
-    return float(
-        score(field, refiner.seam_scorer, centres, np.vstack([frames, frames * MIRROR]))
-        .reshape(2, 3)
-        .mean(axis=0)
-        .max()
+        shape + shares[:, None] * (snapped - shape), shape_spreads_mm, snap_spreads_mm, snaps_mm, scores
     )
 
 

@@ -32,7 +32,6 @@ class Finding:
     scores: Array  # how like each landmark its place looks, from 0 to 1
     lumen_hu: float
     edge_width_mm: float
-    seam_score: float
 
 
 def findings(ct: CT, model: ValveModel, seed: int, near_lps_mm: Vector | None = None) -> Iterator[Finding]:
@@ -73,7 +72,6 @@ def search_near(rng: np.random.Generator, ct: CT, model: ValveModel, centre_lps_
         np.mean([own.scores for own in opinions], axis=0),
         root_lumen_hu(root, landmarks_lps_mm),
         width_mm,
-        float(np.mean([own.seam_score for own in opinions])),
     )
 
 

@@ -3,33 +3,42 @@
 import numpy as np
 
 from colonialwalk.arrays import Points
+from colonialwalk.ct.fields import lumen_shares
 from colonialwalk.ct.geometry import transform
 from colonialwalk.ct.sampling import Field
 from colonialwalk.ct.warping import interpolate
 from colonialwalk.valve.landmarks import COMMISSURES, wall_frames
 
-BLURRIEST_MM = 10.0
-
 _RADIANS = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+_LEVELS_MM = np.arange(-8, 9, 2)  # from the commissures
 _STEP_MM = 0.5
-_RADII_MM = np.arange(7, 30, _STEP_MM)
-_BLOOD, _NEAR_BLOOD, _TISSUE = 210, 180, 115  # as `ct.fields.lumen_field` shows them, near enough
+_RADII_MM = np.arange(6, 32, _STEP_MM)
+_ABOUT_EDGE = np.arange(-10, 12)
+_NO_EDGE_MM = 10.0
 
 
 def edge_width_mm(field: Field, landmarks_lps_mm: Points) -> float:
-    """The fall from blood to what surrounds the sinuses, over its steepest slope, on the blurrier rays."""
+    """The fall from blood to what surrounds the root, over its steepest slope, on the blurrier rays."""
     outward, around, axis = wall_frames(landmarks_lps_mm, landmarks_lps_mm[0]).T
     rays = np.outer(np.cos(_RADIANS), outward) + np.outer(np.sin(_RADIANS), around)
-    levels = landmarks_lps_mm[COMMISSURES].mean(axis=0) + np.outer((-5, -2, 1, 4), axis)
-    points = levels[:, None, None] + rays[:, None] * _RADII_MM[:, None]
-    profiles = interpolate(field.values, transform(field.lps_to_index, points)).reshape(-1, len(_RADII_MM))
-    # From 4 mm before to 3 mm after the ray first leaves the blood; some never do, but enter another chamber.
-    leaves = (profiles < _TISSUE + 25).argmax(axis=1)
-    window = np.clip(leaves[:, None] + np.arange(-8, 7), 0, len(_RADII_MM) - 1)
-    edges = np.minimum(np.take_along_axis(profiles, window, axis=1), _BLOOD)
-    falls = edges[:, 0] - edges.min(axis=1)
-    clear = (leaves > 0) & (edges[:, 0] > _NEAR_BLOOD - 15) & (edges.min(axis=1) < _TISSUE)
+    origins = transform(
+        field.lps_to_index, landmarks_lps_mm[COMMISSURES].mean(axis=0) + np.outer(_LEVELS_MM, axis)
+    )
+    steps = (rays @ field.lps_to_index[:3, :3].T)[:, None] * _RADII_MM[:, None]
+    profiles = lumen_shares(field, interpolate(field.values, origins[:, None, None] + steps))
+    # Averaged with their neighbours, or noise would pass for a steep edge.
+    profiles = ((np.roll(profiles, 1, axis=1) + profiles + np.roll(profiles, -1, axis=1)) / 3).reshape(
+        -1, len(_RADII_MM)
+    )
+
+    leaving = (profiles < 0.6).argmax(axis=1)
+    edges = np.take_along_axis(
+        profiles, np.clip(leaving[:, None] + _ABOUT_EDGE, 0, len(_RADII_MM) - 1), axis=1
+    )
+    # Not the rays that meet calcium, or go straight on into another chamber.
+    clear = (leaving > 0) & (edges[:, 0] > 0.8) & (edges.min(axis=1) < 0.35) & (edges.max(axis=1) < 1.25)
     if clear.sum() < 12:
-        return BLURRIEST_MM
-    slopes = (edges[clear, :-2] - edges[clear, 2:]).max(axis=1) / (2 * _STEP_MM)
-    return float(np.percentile(falls[clear] / slopes, 70))
+        return _NO_EDGE_MM
+    edges = np.minimum(edges[clear], 1)
+    slopes = (edges[:, :-2] - edges[:, 2:]).max(axis=1) / (2 * _STEP_MM)
+    return float(np.percentile((1 - edges.min(axis=1)) / slopes, 85))

@@ -10,13 +10,13 @@ from colonialwalk.valve.measurements import hinge_plane
 
 DOUBTFUL_MM = 3.0  # an uncertainty beyond the distance between two readers
 
-_LEAST_CROWN_SCORE = 0.2
-_WIDEST_CROWN_MM = 7.0
-_LEAST_OSTIUM_SCORE = 0.15
+# Valves score from about 0.5 (blurred by motion) to 0.9; the best of other places in a chest, about 0.3.
+_LEAST_CROWN_SCORE = 0.4
+_WIDEST_CROWN_MM = 8.0
+_LEAST_OSTIUM_SCORE = 0.5  # a sinus with no artery scores up to 0.45
 _EDGE_MARGIN_MM = 3.0
 _THICKEST_SLICE_MM = 1.5
-_BLURRIEST_WALL_MM = 4.0
-_MOST_SEAM_SCORE = 0.3
+_BLURRIEST_WALL_MM = 3.8  # gated scans stay under this, ungated ones seldom do
 
 
 def objection(
@@ -43,7 +43,7 @@ def unseen_ostia(ct: CT, landmarks_lps_mm: Points, scores: Array) -> tuple[str, 
     return tuple(name for name, shows in zip(NAMES[OSTIA], seen, strict=True) if not shows)
 
 
-def scan_faults(ct: CT, lumen_hu: float, edge_width_mm: float, seam_score: float) -> tuple[str, ...]:
+def scan_faults(ct: CT, lumen_hu: float, edge_width_mm: float) -> tuple[str, ...]:
     faults = []
     if (slice_mm := ct.spacing_mm.max()) > _THICKEST_SLICE_MM + 1e-3:
         faults.append(
@@ -55,8 +55,6 @@ def scan_faults(ct: CT, lumen_hu: float, edge_width_mm: float, seam_score: float
         faults.append(
             "The root's wall is blurred or doubled, as by motion; sizing needs a sharp, gated scan."
         )
-    if seam_score > _MOST_SEAM_SCORE:
-        faults.append("The valve looks unlike three cusps, and may be bicuspid.")
     return tuple(faults)
 
 

@@ -29,6 +29,7 @@ _OUTFLOW_DEPTH = 0.1  # the wall above this share of the cavity's length thins i
 _RAY_MM = np.arange(-20, 20.1, 0.25)
 
 _FEWEST_PHASES = 5
+_FEWEST_UNMARKED_PHASES = 8  # windows about systole have fewer; whole beats have ten or twenty
 _WIDEST_GAP_PERCENT = 25.0
 
 
@@ -111,7 +112,9 @@ def _why_no_beat(volumes_ml: Array, percents: Array) -> str | None:
         in_beat = np.sort(percents % 100)
         gap = np.diff(in_beat, append=in_beat[0] + 100).max()
         return f"the phases leave out {gap:.0f} % of the beat" if gap > _WIDEST_GAP_PERCENT else None
-    # Without percentages, only the curve can show that it covers a beat: it must end where it began.
+    if len(volumes_ml) < _FEWEST_UNMARKED_PHASES:
+        return "so few phases, with no percentages, may cover only part of the beat"
+    # Only the curve is left to show that it covers a beat: it must end where it began.
     if abs(volumes_ml[0] - volumes_ml[-1]) >= 0.5 * np.ptp(volumes_ml):
         return "the volume does not return to where it began, so the phases cover only part of the beat"
     return None

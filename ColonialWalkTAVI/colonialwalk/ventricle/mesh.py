@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 
 from colonialwalk.arrays import Array, Matrix, Points, Vector
-from colonialwalk.ct.geometry import frame_along, unit
+from colonialwalk.ct.geometry import cross, frame_along, unit
 
 RINGS, SPOKES = 7, 12
 APEX, BASE = RINGS * SPOKES, RINGS * SPOKES + 1
@@ -35,7 +35,7 @@ class Surface:
     @property
     def volume_ml(self) -> float:
         a, b, c = (self.vertices_lps_mm - self.vertices_lps_mm[0])[self.triangles.T]
-        return float(np.sum(a * np.cross(b, c)) / 6000)
+        return float(np.sum(a * cross(b, c)) / 6000)
 
 
 def walls_lps_mm(mesh_lps_mm: Points) -> Points:
@@ -88,8 +88,8 @@ def wall_frames(wall_mm: Points) -> Matrix:
         )
         - wall_mm
     )
-    around = unit(np.cross(down, normals))
-    return np.stack([normals, around, np.cross(normals, around)], axis=-1)
+    around = unit(cross(down, normals))
+    return np.stack([normals, around, cross(normals, around)], axis=-1)
 
 
 def wall_normals(wall_mm: Points, spokes: int = FINE_SPOKES) -> Points:
@@ -97,7 +97,7 @@ def wall_normals(wall_mm: Points, spokes: int = FINE_SPOKES) -> Points:
     rings = wall_mm[:-1].reshape(-1, spokes, 3)
     around = np.roll(rings, -1, axis=1) - np.roll(rings, 1, axis=1)
     down = np.gradient(np.concatenate([rings, np.broadcast_to(wall_mm[-1], (1, spokes, 3))]), axis=0)[:-1]
-    normals = unit(np.cross(around, down))
+    normals = unit(cross(around, down))
     return np.vstack([normals.reshape(-1, 3), unit(normals[-1].sum(axis=0))])
 
 

@@ -40,8 +40,8 @@ def test_an_ostium_is_unseen_if_nothing_looks_like_one_or_it_is_out_of_view():
 
 @pytest.mark.parametrize(
     ("changes", "fault"),
-    [({"lumen_hu": 190}, "190 HU"), ({"edge_width_mm": 9.0}, "motion"), ({"seam_score": 1.0}, "bicuspid")],
+    [({"lumen_hu": 190}, "190 HU"), ({"edge_width_mm": 9.0}, "motion")],
 )
 def test_each_fault_of_a_scan_is_named_alone(changes, fault):
-    (found,) = scan_faults(GRID, **{"lumen_hu": 210, "edge_width_mm": 1.5, "seam_score": 0.0} | changes)
+    (found,) = scan_faults(GRID, **{"lumen_hu": 210, "edge_width_mm": 1.5} | changes)
     assert fault in found
