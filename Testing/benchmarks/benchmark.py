@@ -206,10 +206,8 @@ def by_row(columns: Sequence[dict[str, float]]) -> dict[str, Sequence[float]]:
 def show(title: str, columns: Sequence[str], rows: dict[str, Sequence[float]]) -> None:
     print(f"\n| {title} | {' | '.join(columns)} |\n|{'---|' * (1 + len(columns))}")
     for name, values in rows.items():
-        print(
-            f"| {name} | {' | '.join(f'{value:.0f}' if value >= 20 else f'{value:.2g}' for value in values)} |",
-            flush=True,
-        )
+        cells = " | ".join(f"{value:.0f}" if value >= 20 else f"{value:.2g}" for value in values)
+        print(f"| {name} | {cells} |", flush=True)
 
 
 if __name__ == "__main__":

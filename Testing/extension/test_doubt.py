@@ -9,9 +9,9 @@ from colonialwalk.ct.geometry import affine, rotation
 from colonialwalk.report.plan_files import plan_document
 from colonialwalk.valve.landmarks import NAMES
 from ColonialWalkTAVILib.scene import nodes
+from ColonialWalkTAVILib.scene.results import FORMAT
 from ColonialWalkTAVILib.scene.tables import read_rows
 from ColonialWalkTAVILib.valve.fiducials import ATTENTION_COLOUR
-from ColonialWalkTAVILib.valve.result import FORMAT
 from ColonialWalkTAVILib.valve.states import PointState
 from ColonialWalkTAVILib.widgets.parts import NO_VALUE
 from slicer_host.probes import move_point, open_scene, put_under_transform, save_scene, slice_to_ras

@@ -10,6 +10,8 @@ from ColonialWalkTAVILib.scene import nodes, views
 from ColonialWalkTAVILib.scene.nodes import Node
 from ColonialWalkTAVILib.scene.watcher import SceneWatcher
 
+FORMAT = 1  # of all that a result's parameter node holds, which outlives a release in saved scenes
+
 _KIND = "ColonialWalkTAVI.Result"
 _watchers: dict[str, SceneWatcher] = {}
 
@@ -24,12 +26,14 @@ class ScanResult:
     def add(cls) -> Self:
         parameters = nodes.add_node(nodes.PARAMETER_NODE, cls.__name__)
         parameters.SetAttribute(_KIND, cls.__name__)
+        nodes.write_value(parameters, "Format", FORMAT)
         return cls(parameters)
 
     @classmethod
     def in_scene(cls) -> list[Self]:
-        """Oldest first."""
-        return [cls(node) for node in _parameter_nodes() if node.GetAttribute(_KIND) == cls.__name__]
+        """Oldest first. A result that a later release saved in another format is left alone."""
+        own = (node for node in _parameter_nodes() if node.GetAttribute(_KIND) == cls.__name__)
+        return [cls(node) for node in own if nodes.read_value(node, "Format") == FORMAT]
 
     @property
     def volume(self) -> Node | None:

@@ -1,7 +1,7 @@
 """One scan's result in the scene: a parameter node that ties the scan to its plan, points and table."""
 
 from dataclasses import asdict, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from slicer.i18n import tr as _
@@ -17,15 +17,8 @@ from ColonialWalkTAVILib.valve import fiducials
 from ColonialWalkTAVILib.valve.edits import EditRecord
 from ColonialWalkTAVILib.valve.states import PointStatus, point_status, sizing_verdict
 
-FORMAT = 1  # of all that the parameter node holds, which outlives a release in saved scenes
-
 
 class ValveResult(ScanResult):
-    @classmethod
-    def in_scene(cls) -> list[Self]:
-        """A result that a later release saved in another format is left alone."""
-        return [r for r in super().in_scene() if nodes.read_value(r.parameters, "Format") == FORMAT]
-
     @property
     def markups(self) -> Node | None:
         return self.overlay
@@ -66,7 +59,7 @@ class ValveResult(ScanResult):
         fiducials.write_landmarks(markups, plan.landmarks_lps_mm)
         for role, node in {"Volume": volume, "Overlay": markups, "Table": table}.items():
             nodes.write_reference(self.parameters, role, node)
-        values = {"Format": FORMAT, "Plan": _to_json(plan), "Fingerprint": volumes.fingerprint(volume)}
+        values = {"Plan": _to_json(plan), "Fingerprint": volumes.fingerprint(volume)}
         for key, value in values.items():
             nodes.write_value(self.parameters, key, value)
         self._edits.start()

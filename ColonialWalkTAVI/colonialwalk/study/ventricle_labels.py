@@ -25,10 +25,11 @@ def read_point_labels(path: Path) -> Points | WallLabels:
     walls = [
         np.array([p for label, p in points.items() if label.startswith(wall)]) for wall in ("endo_", "epi_")
     ]
-    if not ({"mitral_centre", "apex"} <= set(points) and all(map(len, walls))):
+    others = {label for label in points if not label.startswith(("endo_", "epi_"))}
+    if others != {"mitral_centre", "apex"} or not all(map(len, walls)):
         raise InputError(
             f"{path} must hold either {MESH_LABELS[0]} to {MESH_LABELS[-1]}, "
-            "or mitral_centre, apex, and points named endo_1, epi_1 and so on."
+            "or only mitral_centre, apex, and points named endo_1, epi_1 and so on."
         )
     return WallLabels(walls[0], walls[1], np.empty((0, 3)), points["mitral_centre"], points["apex"])
 
