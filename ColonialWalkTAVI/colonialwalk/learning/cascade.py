@@ -44,6 +44,11 @@ def frames_of(shapes_mm: Points, mean_shape_mm: Points) -> Matrix:
     return _frames(np.ascontiguousarray(shapes_mm), mean_shape_mm)
 
 
+def posed_like(mean_shape_mm: Points, shape_mm: Points) -> Points:
+    """The mean shape, with the place, turn and size of another."""
+    return mean_shape_mm @ frames_of(shape_mm[None], mean_shape_mm)[0].T + shape_mm.mean(axis=0)
+
+
 def read_probes(
     field: Field, shapes_lps_mm: Points, frames: Matrix, anchors: Array, offsets_mm: Array
 ) -> Array:

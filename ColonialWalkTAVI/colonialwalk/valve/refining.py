@@ -7,7 +7,7 @@ import numpy as np
 from colonialwalk.arrays import Array, Matrix, Points
 from colonialwalk.ct.geometry import rotation
 from colonialwalk.ct.sampling import Field
-from colonialwalk.learning.cascade import consensus, frames_of, refine, score
+from colonialwalk.learning.cascade import consensus, posed_like, refine, score
 from colonialwalk.learning.chance import scattered_starts
 from colonialwalk.valve.landmarks import KINDS, NAMES, OSTIA, valve_centre_lps_mm, wall_frames
 from colonialwalk.valve.model import Refiner
@@ -44,7 +44,7 @@ def opinion(
     mean_mm, shape = refiner.cascade.mean_shape_mm, rough_lps_mm
     # The second pass begins in the root's own frame, however far that is from the usual one.
     for count in (max(starts // 2, 2), starts):
-        posed = mean_mm @ frames_of(shape[None], mean_mm)[0].T + shape.mean(axis=0)
+        posed = posed_like(mean_mm, shape)
         shape, shape_spreads_mm = consensus(
             refine(field, refiner.cascade, scattered_starts(rng, posed, count, 2.0))
         )

@@ -8,8 +8,9 @@ import numpy as np
 from colonialwalk.arrays import Points, Vector
 from colonialwalk.ct.contrast import lumen_level_hu
 from colonialwalk.ct.fields import lumen_field, require_hounsfield_units, resampling_steps, whole_field
+from colonialwalk.ct.geometry import transform
 from colonialwalk.ct.volume import CT
-from colonialwalk.learning.cascade import consensus, frames_of, refine
+from colonialwalk.learning.cascade import consensus, posed_like, refine
 from colonialwalk.learning.chance import scattered_starts
 from colonialwalk.learning.walk import candidates_lps_mm
 from colonialwalk.ventricle import mesh
@@ -17,6 +18,9 @@ from colonialwalk.ventricle.fields import cavity_level_hu, heart_patch, wall_pat
 from colonialwalk.ventricle.label_map import label_map
 from colonialwalk.ventricle.model import VentricleModel, load_ventricle_model
 from colonialwalk.ventricle.snapping import snapped
+
+_SURE_SPREAD_MM = 1.1
+_HEAD_TO_FOOT = np.diag([1.0, 1.0, -1.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +30,7 @@ class Finding:
     mesh_lps_mm: Points
     cavity_hu: float
     spread_mm: float  # between the cascade's starts
+    mirrored: bool
     patch: CT  # about the wall, smoothed
 
 
@@ -39,21 +44,34 @@ def findings(ct: CT, model: VentricleModel, seed: int) -> Iterator[Finding]:
 
 
 def search_near(rng: np.random.Generator, ct: CT, model: VentricleModel, centre_lps_mm: Vector) -> Finding:
-    settings, mean_mm = model.settings, model.cascade.mean_shape_mm
-    patch = heart_patch(ct, centre_lps_mm)
-    cavity_hu = lumen_level_hu(patch, centre_lps_mm, 12.0)
-    mesh_lps_mm: Points = mean_mm - mesh.cavity_centre_lps_mm(mean_mm) + centre_lps_mm
-    for _ in range(settings.passes):
-        posed = mean_mm @ frames_of(mesh_lps_mm[None], mean_mm)[0].T + mesh_lps_mm.mean(axis=0)
-        starts = scattered_starts(rng, posed, settings.starts, shift_mm=3.0)
-        mesh_lps_mm, spreads_mm = consensus(refine(lumen_field(patch, cavity_hu), model.cascade, starts))
-        cavity_hu = cavity_level_hu(patch, mesh_lps_mm)
+    heart = heart_patch(ct, centre_lps_mm)
+    mesh_lps_mm, cavity_hu, spread_mm = _regressed(rng, heart, model, centre_lps_mm)
+    # Mirrored head to foot, a ventricle still passes for one; undoing that brings the starts together.
+    mirrored = False
+    if spread_mm > _SURE_SPREAD_MM:
+        mirror = CT(heart.hu, _HEAD_TO_FOOT @ heart.index_to_lps)
+        centre_lps_mm = transform(_HEAD_TO_FOOT, mesh.cavity_centre_lps_mm(mesh_lps_mm))
+        mirrored = _regressed(rng, mirror, model, centre_lps_mm)[2] < min(0.6 * spread_mm, 1.5)
 
-    patch = wall_patch(ct, mesh_lps_mm)
-    field = lumen_field(patch, cavity_hu)
-    for _ in range(settings.snaps):
+    wall = wall_patch(ct, mesh_lps_mm)
+    field = lumen_field(wall, cavity_hu)
+    for _ in range(model.settings.snaps):
         mesh_lps_mm = snapped(field, (model.endocardial_edge, model.epicardial_edge), mesh_lps_mm)
-    return Finding(mesh_lps_mm, cavity_hu, float(spreads_mm.mean()), patch)
+    return Finding(mesh_lps_mm, cavity_hu, spread_mm, mirrored, wall)
+
+
+def _regressed(
+    rng: np.random.Generator, heart: CT, model: VentricleModel, centre_lps_mm: Vector
+) -> tuple[Points, float, float]:
+    """The mesh, the cavity's HU, and the spread of the starts in mm."""
+    mean_mm = model.cascade.mean_shape_mm
+    cavity_hu = lumen_level_hu(heart, centre_lps_mm, 12.0)
+    mesh_lps_mm: Points = mean_mm - mesh.cavity_centre_lps_mm(mean_mm) + centre_lps_mm
+    for _ in range(model.settings.passes):
+        starts = scattered_starts(rng, posed_like(mean_mm, mesh_lps_mm), model.settings.starts, shift_mm=3.0)
+        mesh_lps_mm, spreads_mm = consensus(refine(lumen_field(heart, cavity_hu), model.cascade, starts))
+        cavity_hu = cavity_level_hu(heart, mesh_lps_mm)
+    return mesh_lps_mm, cavity_hu, float(spreads_mm.mean())
 
 
 def compile_steps() -> list[Callable[[], object]]:

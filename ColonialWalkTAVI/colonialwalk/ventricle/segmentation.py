@@ -51,6 +51,10 @@ def segment_ventricle(ct: CT, model: VentricleModel | None = None, *, seed: int 
     objections = []
     for found in findings(ct, model or load_ventricle_model(), seed):
         mesh_lps_mm = found.mesh_lps_mm
+        if found.mirrored:
+            raise NoResultError(
+                "The heart appears mirrored. Check the order of the slices and the scan's orientation."
+            )
         if objection := verdict.objection(ct, found.patch, mesh_lps_mm, found.cavity_hu, found.spread_mm):
             objections.append(objection)
             continue

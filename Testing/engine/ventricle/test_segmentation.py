@@ -90,6 +90,14 @@ def test_a_crop_without_the_ventricle_is_refused(scan):
         segment_ventricle(above(scan.ct, scan.mesh_lps_mm[:, 2].max()))
 
 
+@pytest.mark.parametrize("axis", range(3))
+def test_a_mirrored_scan_is_refused(gated_scans, axis):
+    mirror = np.diag(np.where(np.arange(4) == axis, -1.0, 1.0))
+    for own in gated_scans:
+        with pytest.raises(NoResultError, match=r"mirrored|Found no"):
+            segment_ventricle(CT(own.ct.hu, mirror @ own.ct.index_to_lps))
+
+
 def test_a_single_phase_gives_no_ejection_fraction(scan):
     figures = segment_beat([Phase(scan.ct, 75)]).measurements
     assert (figures.end_diastolic_ml, figures.ejection_percent) == (None, None)
