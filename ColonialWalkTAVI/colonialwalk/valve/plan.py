@@ -95,7 +95,7 @@ def plan_valve(
         if objection := verdict.objection(ct, points, found.uncertainties_mm, found.scores, found.lumen_hu):
             objections.append(objection)
             continue
-        unseen = verdict.unseen_ostia(ct, points, found.scores)
+        unseen = verdict.unseen_ostia(ct, points, found.uncertainties_mm, found.scores)
         faults = verdict.scan_faults(ct, found.lumen_hu, found.edge_width_mm)
         return ValvePlan(points, found.uncertainties_mm, found.lumen_hu, unseen, faults)
     raise NoResultError(objections[0])

@@ -14,6 +14,7 @@ DOUBTFUL_MM = 3.0  # an uncertainty beyond the distance between two readers
 _LEAST_CROWN_SCORE = 0.4
 _WIDEST_CROWN_MM = 8.0
 _LEAST_OSTIUM_SCORE = 0.5  # a sinus with no artery scores up to 0.45
+_WIDEST_OSTIUM_MM = 6.0  # beyond this, several places look like the mouth, and a height would be a guess
 _EDGE_MARGIN_MM = 3.0
 _THICKEST_SLICE_MM = 1.5
 _BLURRIEST_WALL_MM = 3.8  # gated scans stay under this, ungated ones seldom do
@@ -38,8 +39,9 @@ def objection(
     return None
 
 
-def unseen_ostia(ct: CT, landmarks_lps_mm: Points, scores: Array) -> tuple[str, ...]:
-    seen = (scores[OSTIA] >= _LEAST_OSTIUM_SCORE) & _clear_of_edges(ct, landmarks_lps_mm[OSTIA])
+def unseen_ostia(ct: CT, landmarks_lps_mm: Points, uncertainties_mm: Array, scores: Array) -> tuple[str, ...]:
+    seen = (scores[OSTIA] >= _LEAST_OSTIUM_SCORE) & (uncertainties_mm[OSTIA] <= _WIDEST_OSTIUM_MM)
+    seen &= _clear_of_edges(ct, landmarks_lps_mm[OSTIA])
     return tuple(name for name, shows in zip(NAMES[OSTIA], seen, strict=True) if not shows)
 
 

@@ -32,10 +32,12 @@ def test_each_objection_has_its_cause(changes, cause):
     assert cause in objection(**SOUND | changes)
 
 
-def test_an_ostium_is_unseen_if_nothing_looks_like_one_or_it_is_out_of_view():
-    assert unseen_ostia(GRID, ROOT, np.ones(8)) == ()
-    assert unseen_ostia(GRID, ROOT, np.r_[np.ones(7), 0]) == ("ostium_l",)
-    assert unseen_ostia(GRID, ROOT + np.outer(np.arange(8) == 6, [0, 0, 50]), np.ones(8)) == ("ostium_r",)
+def test_an_ostium_is_unseen_if_nothing_or_too_much_looks_like_one_or_it_is_out_of_view():
+    ones = np.ones(8)
+    assert unseen_ostia(GRID, ROOT, ones, ones) == ()
+    assert unseen_ostia(GRID, ROOT, ones, np.r_[np.ones(7), 0]) == ("ostium_l",)
+    assert unseen_ostia(GRID, ROOT, np.r_[np.ones(7), 9], ones) == ("ostium_l",)
+    assert unseen_ostia(GRID, ROOT + np.outer(np.arange(8) == 6, [0, 0, 50]), ones, ones) == ("ostium_r",)
 
 
 @pytest.mark.parametrize(
