@@ -1,5 +1,7 @@
 """The bundled model on scans that it has not seen."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -9,8 +11,10 @@ from colonialwalk.ct.phases import Phase
 from colonialwalk.ct.volume import CT
 from colonialwalk.errors import NoResultError
 from colonialwalk.study.distances import wall_errors_mm
+from colonialwalk.study.ventricle_training import PAPER_SEARCH
 from colonialwalk.valve.landmarks import HINGES
 from colonialwalk.ventricle import mesh
+from colonialwalk.ventricle.model import load_ventricle_model
 from colonialwalk.ventricle.segmentation import segment_beat, segment_ventricle
 from engine import phantoms
 from engine.ct.scans import voxel_centres_lps_mm
@@ -32,6 +36,14 @@ def test_walls_volume_and_mass_are_close_to_the_truth(gated_scans):
         assert found.measurements.cavity_ml == pytest.approx(cavity_ml, rel=0.05)
         assert found.measurements.mass_g == pytest.approx(1.05 * (whole_ml - cavity_ml), rel=0.1)
         assert found.scan_warnings == ()
+
+
+def test_the_papers_single_start_is_a_setting_of_the_same_search(scan, ventricle):
+    found = segment_ventricle(scan.ct, replace(load_ventricle_model(), settings=PAPER_SEARCH))
+    papers_mm, ours_mm = (
+        sum(wall_errors_mm(own.mesh_lps_mm, scan.mesh_lps_mm)) for own in (found, ventricle)
+    )
+    assert ours_mm < papers_mm < 3
 
 
 def test_one_seed_gives_one_mesh(scan, ventricle):
