@@ -4,10 +4,10 @@ import numpy as np
 
 from colonialwalk.arrays import Points
 from colonialwalk.ct.geometry import rotation, unit
+from colonialwalk.ventricle.measurements import SEPTUM_DEGREES
 from colonialwalk.ventricle.mesh import long_axis_lps_mm, towards_aortic_valve_lps
 from ColonialWalkTAVILib.scene.views import ViewPose
 
-_SEPTUM_DEGREES = 45.0  # on from the aortic valve, counter-clockwise as seen from the apex
 _MARGIN = 1.4
 
 
@@ -19,7 +19,7 @@ def ventricle_poses(mesh_lps_mm: Points) -> dict[str, ViewPose]:
     """
     base, apex = long_axis_lps_mm(mesh_lps_mm)
     centre, axis = (base + apex) / 2, unit(apex - base)
-    septal = rotation(np.radians(_SEPTUM_DEGREES) * axis) @ towards_aortic_valve_lps(mesh_lps_mm)
+    septal = rotation(np.radians(SEPTUM_DEGREES) * axis) @ towards_aortic_valve_lps(mesh_lps_mm)
     anterior = np.cross(septal, axis)
     span_mm = _MARGIN * 2 * float(np.linalg.norm(mesh_lps_mm - centre, axis=1).max())
     return {

@@ -14,6 +14,8 @@ from colonialwalk.learning.models import UNIT, Cascade
 from colonialwalk.learning.settings import CascadeTraining
 from colonialwalk.learning.trees import grow_tree, leaves_of
 
+LONE_POINT = np.zeros((1, 3))  # the mean shape of a cascade on one point
+
 _GROWN_ON = 6000
 _JUDGED_ON = 400
 _MIN_SAMPLES = 16

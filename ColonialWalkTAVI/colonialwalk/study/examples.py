@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,14 @@ from colonialwalk.ct.sampling import Field
 from colonialwalk.ct.volume import CT
 from colonialwalk.learning.cascade import frames_of
 from colonialwalk.learning.cascade_training import in_frames, mean_shape_mm
+from colonialwalk.learning.models import DirectionTrees
+from colonialwalk.learning.settings import GLOBAL_TREES, DirectionTraining
+from colonialwalk.learning.walk_training import train_direction_tree
 from colonialwalk.simulation.body import Patient
 from colonialwalk.simulation.scan import chest_box_lps_mm, random_examination
 from colonialwalk.simulation.scanner import Protocol, acquire
 from colonialwalk.study.augmentation import cropped, reexposed, round_view, warped
+from colonialwalk.study.workers import Job
 
 Example = tuple[Field, Points]  # and the truth in it, in LPS mm
 
@@ -61,6 +66,14 @@ def simulated_whole(
 def augmented_whole(rng: np.random.Generator, coarse: CT, target_lps_mm: Vector) -> Example:
     bent, (target_lps_mm,) = warped(rng, coarse, target_lps_mm[None], rng.uniform(2.0, 7.0), 240.0)
     return _whole(rng, reexposed(rng, bent), target_lps_mm)
+
+
+def global_tree_jobs(examples: Sequence[Example], settings: DirectionTraining) -> list[Job[DirectionTrees]]:
+    """The global walk's trees differ only in their random draws."""
+    fields, targets_lps_mm = unzipped(examples)
+    return [
+        partial(train_direction_tree, fields=fields, targets_lps_mm=targets_lps_mm, settings=settings)
+    ] * GLOBAL_TREES
 
 
 def shape_sampler(truths_lps_mm: Points) -> tuple[Points, Callable[[np.random.Generator, int], Points]]:

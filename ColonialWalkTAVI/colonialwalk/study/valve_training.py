@@ -9,14 +9,14 @@ import numpy as np
 
 from colonialwalk.arrays import Array, Matrix, Points
 from colonialwalk.learning.cascade import frames_of, refine
-from colonialwalk.learning.cascade_training import Lesson, score_lesson, train_cascade
+from colonialwalk.learning.cascade_training import LONE_POINT, Lesson, score_lesson, train_cascade
 from colonialwalk.learning.chance import points_in_field, random_frames
 from colonialwalk.learning.model_file import ModelCard
 from colonialwalk.learning.models import Cascade, DirectionTrees
-from colonialwalk.learning.settings import GLOBAL_TRAINING, GLOBAL_TREES, CascadeTraining, DirectionTraining
+from colonialwalk.learning.settings import GLOBAL_TRAINING, CascadeTraining, DirectionTraining
 from colonialwalk.learning.walk_training import joined, train_direction_tree
 from colonialwalk.study import valve_examples
-from colonialwalk.study.examples import Example, Examples, pooled, shape_sampler, unzipped
+from colonialwalk.study.examples import Example, Examples, global_tree_jobs, pooled, shape_sampler, unzipped
 from colonialwalk.study.workers import Job, run_jobs
 from colonialwalk.valve.doubt import calibrate, clues
 from colonialwalk.valve.landmarks import (
@@ -32,7 +32,6 @@ from colonialwalk.valve.refining import MIRROR, SCATTER_MM, opinion
 from colonialwalk.valve.search import local_walks
 from colonialwalk.valve.sharpness import edge_width_mm
 
-_LONE_POINT = np.zeros((1, 3))
 _SCORE_WIDTH_MM = 2.2
 _USUAL_OSTIUM_MM = np.array([6.0, 0.0, 14.0])  # from its hinge, in `wall_frames`
 _REHEARSED = 100  # examples per refiner, of the simulated and of the labelled ones
@@ -68,7 +67,6 @@ class ValveRecipe:
     ) -> ValveModel:
         """Each refiner leaves some cases out, and its errors on those calibrate the uncertainty."""
         examples = pooled([simulated, *labelled])
-        whole, centres = unzipped(examples.whole)
         singles = [
             Examples(coarse=[c], fine=[f]) for c, f in zip(simulated.coarse, simulated.fine, strict=True)
         ]
@@ -79,12 +77,7 @@ class ValveRecipe:
                 partial(self.fit_refiner, examples=sim.fine + real.fine * self.labelled_weight)
                 for (sim, _), (real, _) in splits
             ),
-            *[
-                partial(
-                    train_direction_tree, fields=whole, targets_lps_mm=centres, settings=self.global_training
-                )
-            ]
-            * GLOBAL_TREES,
+            *global_tree_jobs(examples.whole, self.global_training),
             *self.local_tree_jobs(examples.coarse),
         ]
         parts = run_jobs(rng, jobs)
@@ -113,9 +106,9 @@ class ValveRecipe:
         for kind, which in KINDS.items():
             usable = [example for example in examples if not np.isnan(example[1][which]).all()]
             lessons = [_snap_lesson(rng, example, kind, count, 1.3) for example in usable]
-            snappers[kind] = train_cascade(rng, lessons, _LONE_POINT, self.snapper)
+            snappers[kind] = train_cascade(rng, lessons, LONE_POINT, self.snapper)
             lessons = [_score_lesson(rng, example, kind, count, snappers[kind]) for example in usable]
-            scorers[kind] = train_cascade(rng, lessons, _LONE_POINT, self.scorer)
+            scorers[kind] = train_cascade(rng, lessons, LONE_POINT, self.scorer)
         return Refiner(cascade, snappers, scorers)
 
     def fit_calibration(

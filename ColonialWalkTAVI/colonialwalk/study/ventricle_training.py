@@ -9,14 +9,14 @@ import numpy as np
 
 from colonialwalk.arrays import Matrix, Points
 from colonialwalk.learning.cascade import frames_of
-from colonialwalk.learning.cascade_training import Lesson, train_cascade
+from colonialwalk.learning.cascade_training import LONE_POINT, Lesson, train_cascade
 from colonialwalk.learning.chance import random_frames
 from colonialwalk.learning.model_file import ModelCard
 from colonialwalk.learning.models import Cascade
-from colonialwalk.learning.settings import GLOBAL_TRAINING, GLOBAL_TREES, CascadeTraining, DirectionTraining
-from colonialwalk.learning.walk_training import joined, train_direction_tree
+from colonialwalk.learning.settings import GLOBAL_TRAINING, CascadeTraining, DirectionTraining
+from colonialwalk.learning.walk_training import joined
 from colonialwalk.study import ventricle_examples
-from colonialwalk.study.examples import Example, Examples, pooled, shape_sampler, unzipped
+from colonialwalk.study.examples import Example, Examples, global_tree_jobs, pooled, shape_sampler, unzipped
 from colonialwalk.study.ventricle_examples import WallExample
 from colonialwalk.study.workers import Job, run_jobs
 from colonialwalk.ventricle import mesh
@@ -70,16 +70,10 @@ class VentricleRecipe:
         real = pooled(labelled)
         examples = pooled([simulated, real])
         walls = simulated.fine + real.fine * self.labelled_edge_weight
-        whole, centres = unzipped(examples.whole)
         jobs: list[Job[Any]] = [
             partial(self.fit_cascade, examples=examples.coarse),
             *(partial(self.fit_edge, examples=walls, wall=wall) for wall in range(2)),
-            *[
-                partial(
-                    train_direction_tree, fields=whole, targets_lps_mm=centres, settings=self.global_training
-                )
-            ]
-            * GLOBAL_TREES,
+            *global_tree_jobs(examples.whole, self.global_training),
         ]
         cascade, endocardial, epicardial, *trees = run_jobs(rng, jobs)
         return VentricleModel(joined(trees), cascade, endocardial, epicardial, self.search, card)
@@ -104,7 +98,7 @@ class VentricleRecipe:
             lessons.append(
                 Lesson(example.field, (points + across_mm * frames[..., 0])[:, None], points[:, None], frames)
             )
-        return train_cascade(rng, lessons, np.zeros((1, 3)), self.edge)
+        return train_cascade(rng, lessons, LONE_POINT, self.edge)
 
 
 def _starts(rng: np.random.Generator, truth_lps_mm: Points, mean_mm: Points, shapes_mm: Points) -> Points:

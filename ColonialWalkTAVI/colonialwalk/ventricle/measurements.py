@@ -24,7 +24,9 @@ AHA_SEGMENTS = (
     "apex",
 )
 
-_ANTERIOR_DEGREES = -45.0  # from the aortic valve; the middle of the septum is then at 45
+SEPTUM_DEGREES = 45.0  # its middle, on from the aortic valve, counter-clockwise as seen from the apex
+
+_ANTERIOR_DEGREES = SEPTUM_DEGREES - 90
 _OUTFLOW_DEPTH = 0.1  # the wall above this share of the cavity's length thins into the valves
 _RAY_MM = np.arange(-20, 20.1, 0.25)
 
